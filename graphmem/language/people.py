@@ -1,0 +1,141 @@
+"""Finds the people that a sentence mentions, and how near to the user they are."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from graphmem.language.cues import Cues, cues, phrases, table
+from graphmem.language.spelling import is_english
+from graphmem.language.words import UNSPACED, Words
+
+Circle = Literal["self", "household", "other", "stranger"]
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    circle: Circle
+    role: str = ""
+    name: str = ""
+
+    @property
+    def label(self) -> str:
+        return "user" if self.circle == "self" else self.name.title() or self.role
+
+    def is_same(self, other: "Person") -> bool:
+        if "self" in (self.circle, other.circle):
+            return self.circle == other.circle
+        if self.name and other.name:
+            return self.name == other.name
+        return bool(self.role) and other.role in (self.role, *covered_roles(self.role))
+
+
+USER = Person("self")
+STRANGER = Person("stranger")
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    """Words that stand for a person. With no `person`, a pronoun that is yet to be resolved."""
+
+    start: int
+    end: int
+    person: Person | None
+    is_carer: bool = False
+
+
+@cache
+def covered_roles(role: str) -> tuple[str, ...]:
+    return tuple(phrases(table("people")["covers"].get(role, "")))
+
+
+def fits_pronoun(person: Person, pronoun: str) -> bool:
+    opposite = "he" if pronoun in ("she", "her", "她") else "she"
+    return person.role not in cues(f"people.pronouns.{opposite}")
+
+
+@cache
+def _roles() -> tuple[Cues, list[tuple[Person, Cues]]]:
+    circles: tuple[Circle, ...] = ("household", "other")
+    roles = [(circle, *role) for circle in circles for role in table("people")[circle].items()]
+    everyone = Cues(phrase for _, _, text in roles for phrase in phrases(text))
+    return everyone, [(Person(circle, role), Cues(phrases(text))) for circle, role, text in roles]
+
+
+def looks_like_name(words: Words, index: int, text: str) -> bool:
+    """Capitalised away from the start of a sentence, or no English word at all."""
+    if not 0 <= index < len(words):
+        return False
+    word = words[index]
+    if not (word.norm.isalpha() and len(word.norm) > 1) or UNSPACED.match(word.norm):
+        return False
+    typed = text[word.start : word.end]
+    return (typed.istitle() and index > 0) or (len(typed) > 2 and not is_english(word.norm))
+
+
+def _role_at(words: Words, start: int, end: int, text: str, taken: Collection[int]) -> Reference:
+    person = next(p for p, wording in _roles()[1] if wording.length_at(words, start) == end - start)
+    lead = start
+    for index in range(start - 1, max(start - 6, -1), -1):
+        word = words[index].norm
+        if word in ("my", "our", "the", "a", "an", "his", "her", "their", "your", "this", "我"):
+            lead = index
+            break
+        breaks = ("grammar.prepositions", "grammar.pronouns", "grammar.auxiliaries")
+        if word in (",", "and", "'s") or any(word in cues(name) for name in breaks):
+            break
+    determiner = words[lead].norm if lead < start else ""
+    of_another = determiner in ("his", "her", "their", "your") or words[start - 1].norm == "'s"
+    had = lead > 0 and words[lead - 1].norm in ("have", "got", "had")
+    anyone = determiner in ("a", "an", "this") and person.circle == "household" and not had
+    if (of_another and start > 0) or anyone:
+        return Reference(lead, end, STRANGER)
+    after = end + (end < len(words) and words[end].norm == ",")
+    if after not in taken and looks_like_name(words, after, text):
+        return Reference(lead, after + 1, Person(person.circle, person.role, words[after].norm))
+    return Reference(lead, end, person)
+
+
+def _others(
+    words: Words, text: str, known: Collection[Person], taken: Collection[int]
+) -> Iterator[Reference]:
+    named = {person.name: person for person in known if person.name}
+    for index, word in enumerate(words):
+        norm = word.norm
+        if norm in cues("people.first"):
+            yield Reference(index, index + 1, USER)
+        elif norm in cues("people.third"):
+            yield Reference(index, index + 1, None)
+        elif norm in named:
+            yield Reference(index, index + 1, named[norm])
+        elif index in taken:
+            continue
+        elif length := cues("people.carers").length_at(words, index):
+            yield Reference(index, index + length, USER, is_carer=True)
+        elif length := cues("people.strangers").length_at(words, index):
+            yield Reference(index, index + length, STRANGER)
+        elif _is_named_subject(words, index, text):
+            yield Reference(index, index + 1, Person("other", name=norm))
+
+
+def _is_named_subject(words: Words, index: int, text: str) -> bool:
+    """A capitalised word that is the subject of a verb: "Ines has", "Ines's"."""
+    word = words[index]
+    following = words[index + 1].norm if index + 1 < len(words) else ""
+    lists = ("adverbs", "pronouns", "determiners", "question_openers", "auxiliaries", "subjects")
+    return (
+        following in ("is", "has", "'s", "can", "does", "takes", "was", "got", "keeps", "uses")
+        and text[word.start : word.end].istitle()
+        and not any(word.norm in cues(f"grammar.{name}") for name in lists)
+        and (index == 0 or words[index - 1].norm not in ("my", "our", "the", "a", "in", "at"))
+    )
+
+
+def references(
+    words: Words, text: str, known: Collection[Person] = (), taken: Collection[int] = ()
+) -> list[Reference]:
+    """Every mention of a person, left to right. Words at `taken` name something else."""
+    found = [_role_at(words, *span, text, taken) for span in _roles()[0].find(words)]
+    inside = {index for reference in found for index in range(reference.start, reference.end)}
+    found += [other for other in _others(words, text, known, taken) if other.start not in inside]
+    return sorted(found, key=lambda reference: (reference.end, reference.start))

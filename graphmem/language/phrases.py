@@ -1,0 +1,158 @@
+"""Finds names in a sentence, by the rules under "How names match" in docs/pack-format.md."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Generic, NamedTuple, TypeVar
+
+from graphmem.language.words import Words, norms, singular, stem
+
+T = TypeVar("T")
+
+_DETERMINERS = frozenset(
+    ["a", "an", "the", "my", "our", "your", "his", "her", "their", "some", "this", "these", "that"]
+)
+_SILENT = frozenset(["-", "'", "'s", ".", "/"])
+# The parts of a `+` name belong together only if they are near: about one long clause.
+_PART_REACH = 14
+
+
+class Match(NamedTuple, Generic[T]):
+    value: T
+    positions: tuple[int, ...]
+    scattered: bool
+
+
+@dataclass(slots=True)
+class _Node(Generic[T]):
+    values: list[T] = field(default_factory=list)
+    children: dict[str, "_Node[T]"] = field(default_factory=dict)
+
+    def add(self, keys: tuple[str, ...], value: T) -> None:
+        node = self
+        for key in keys:
+            node = node.children.get(key) or node.children.setdefault(key, _Node())
+        if value not in node.values[-4:]:
+            node.values.append(value)
+
+    def find(self, keys: list[str], plain: list[str]) -> Iterator[tuple[T, tuple[int, ...]]]:
+        pending = [
+            (self.children[key], (index,)) for index, key in enumerate(keys) if key in self.children
+        ]
+        while pending:
+            node, taken = pending.pop()
+            for value in node.values:
+                yield value, taken
+            if node.children:
+                pending += [
+                    (node.children[keys[index]], (*taken, index))
+                    for index in _successors(plain, taken[-1])
+                    if keys[index] in node.children
+                ]
+
+
+def _successors(plain: list[str], index: int) -> Iterator[int]:
+    """Where a name may go on: past silent marks, and past a determiner and one adjective."""
+    spare = 0
+    for following in range(index + 1, min(index + 6, len(plain))):
+        word = plain[following]
+        if word in _SILENT:
+            continue
+        yield following
+        if word in _DETERMINERS:
+            spare = 1
+        elif spare and word.isalnum():
+            spare = 0
+        else:
+            return
+
+
+def _stem(word: str) -> str:
+    return "my" if word == "our" else stem(word)
+
+
+def _content(name: str) -> list[str]:
+    words = [word for word in norms(name) if word not in _SILENT]
+    # A determiner at either end is part of the name: "the pill", "vitamin a".
+    # So is "the" after a preposition: "on the pill" is not "on pills".
+    ends = (0, len(words) - 1, *(1,) * (words[:2] == ["on", "the"]))
+    return [word for i, word in enumerate(words) if i in ends or word not in _DETERMINERS]
+
+
+def name_key(name: str) -> tuple[str, ...]:
+    """Two names match the same text exactly when their keys are equal."""
+    if _parts(name):
+        return (" ".join(name.lower().split()),)
+    words = _content(name)
+    return (singular(words[0]),) if len(words) == 1 else tuple(map(_stem, words))
+
+
+def _parts(name: str) -> list[str]:
+    return name.split(" + ") if " + " in name else []
+
+
+class PhraseIndex(Generic[T]):
+    """Maps names to values, and finds every occurrence, overlapping ones included."""
+
+    def __init__(self) -> None:
+        self._single: dict[str, list[T]] = defaultdict(list)
+        self._several: _Node[T] = _Node()
+        self._parts: _Node[tuple[int, int]] = _Node()
+        self._patterns: list[tuple[T, int]] = []
+
+    def add(self, name: str, value: T) -> None:
+        if parts := _parts(name):
+            for number, part in enumerate(parts):
+                for choice in part.split("/"):
+                    keys = tuple(map(_stem, _content(choice)))
+                    self._parts.add(keys, (len(self._patterns), number))
+            self._patterns.append((value, len(parts)))
+            return
+        key = name_key(name)
+        if len(key) > 1:
+            self._several.add(key, value)
+            if len(key) == 2 and "-" in name and name.replace("-", "").isalpha():
+                self.add(name.replace("-", ""), value)
+        elif key and value not in self._single[key[0]]:
+            self._single[key[0]].append(value)
+
+    def named(self, word: str) -> list[T]:
+        """The values that this one word names."""
+        return self._single.get(singular(word), [])
+
+    def find(self, words: Words) -> list[Match[T]]:
+        plain = [word.norm for word in words]
+        stems = [_stem(word) for word in plain]
+        found = [
+            Match(value, (index,), False)
+            for index, word in enumerate(plain)
+            for value in self.named(word)
+        ]
+        found += [Match(value, at, False) for value, at in self._several.find(stems, plain)]
+        return found + list(self._find_patterns(stems, plain))
+
+    def _find_patterns(self, stems: list[str], plain: list[str]) -> Iterator[Match[T]]:
+        seen: dict[int, dict[int, list[tuple[int, ...]]]] = defaultdict(lambda: defaultdict(list))
+        for (pattern, part), positions in self._parts.find(stems, plain):
+            seen[pattern][part].append(positions)
+        for pattern, parts in seen.items():
+            value, needed = self._patterns[pattern]
+            if len(parts) == needed and (taken := _gather(list(parts.values()))):
+                yield Match(value, taken, True)
+
+
+def _gather(parts: list[list[tuple[int, ...]]]) -> tuple[int, ...]:
+    """One occurrence of each part, near each other and sharing no word; empty if there is none."""
+    for first in sorted(parts[0]):
+        taken = set(first)
+        for occurrences in parts[1:]:
+            near = (
+                at for at in occurrences if abs(at[0] - first[0]) <= _PART_REACH and not taken & {*at}
+            )
+            nearest = min(near, key=lambda at: abs(at[0] - first[0]), default=None)
+            if nearest is None:
+                break
+            taken.update(nearest)
+        else:
+            return tuple(sorted(taken))
+    return ()

@@ -1,0 +1,1 @@
+"""The risk map: shared, read-only and free of user data."""

@@ -1,0 +1,86 @@
+"""Loads the built-in packs and the user's into one map, once per process."""
+
+import hashlib
+import os
+import threading
+from collections import OrderedDict
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+
+from graphmem.errors import InputError, PackError
+from graphmem.language.embedder import Embedder
+from graphmem.riskmap.bridges import BridgeIndex
+from graphmem.riskmap.graph import RiskMap
+from graphmem.riskmap.lexicon import Lexicon
+from graphmem.riskmap.merge import Merged, merge
+from graphmem.riskmap.tables import pack_files, read_rows
+
+PackPath = str | os.PathLike[str]
+
+_ERRORS_SHOWN = 10
+_KEPT_ATLASES = 4
+
+
+@cache
+def builtin_packs() -> tuple[Path, ...]:
+    """The shipped packs. Those that name everyday things come first, so that they give the labels."""
+    package = Path(__file__).parent.parent
+    # The wheel holds the tables inside the package; a checkout holds them beside it.
+    root = next(p for p in (package / "ontologies", package.parent / "ontologies") if p.is_dir())
+    first = ("everyday", "food", "drug-interaction", "toxicity")
+    folders = sorted(folder for folder in root.iterdir() if folder.is_dir())
+    return tuple(sorted(folders, key=lambda folder: folder.name not in first))
+
+
+def merge_packs(packs: Sequence[Path] = ()) -> Merged:
+    """The built-in packs and then `packs`, with their faults noted rather than raised."""
+    return merge(read_rows(path) for path in (*builtin_packs(), *packs))
+
+
+class Atlas:
+    """The map, with the means to find its concepts in text and to bridge to them."""
+
+    def __init__(self, packs: Sequence[Path], embedder: Embedder) -> None:
+        merged = merge_packs(packs)
+        if errors := [finding for finding in merged.findings if finding.is_error]:
+            more = len(errors) - _ERRORS_SHOWN
+            lines = [*map(str, errors[:_ERRORS_SHOWN]), *[f"... and {more} more."] * (more > 0)]
+            raise PackError("\n".join(lines))
+        self.embedder = embedder
+        self.map = RiskMap(merged)
+        self.lexicon = Lexicon(self.map, embedder)
+        digest = hashlib.blake2b(digest_size=12)
+        for file in (file for path in (*builtin_packs(), *packs) for file in pack_files(path)):
+            if "cases" not in file.stem.lower():
+                digest.update(file.read_bytes())
+        self.digest = digest.hexdigest()
+
+    @cached_property
+    def bridges(self) -> BridgeIndex:
+        return BridgeIndex(self.map, self.embedder)
+
+
+_atlases: OrderedDict[object, Atlas] = OrderedDict()
+_lock = threading.Lock()
+
+
+def pack_paths(packs: PackPath | Iterable[PackPath]) -> list[Path]:
+    try:
+        listed = [packs] if isinstance(packs, str | os.PathLike) else list(packs)
+        return [Path(pack).expanduser().resolve() for pack in listed]
+    except (TypeError, ValueError) as error:
+        raise InputError(f"packs must be paths of folders or workbooks, not {packs!r}.") from error
+
+
+def load_atlas(packs: Sequence[Path], embedder: Embedder) -> Atlas:
+    """A user's pack is read again when one of its files has changed."""
+    files = [file for path in packs for file in pack_files(path)]
+    key = (embedder.name, *((file, file.stat().st_mtime_ns, file.stat().st_size) for file in files))
+    with _lock:
+        if key not in _atlases:
+            _atlases[key] = Atlas(packs, embedder)
+            if len(_atlases) > _KEPT_ATLASES:
+                _atlases.popitem(last=False)
+        _atlases.move_to_end(key)
+        return _atlases[key]

@@ -1,0 +1,159 @@
+"""The merged map as a NetworkX graph, and the two walks that meet at a risk."""
+
+from collections import defaultdict
+from dataclasses import replace
+from datetime import timedelta
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import networkx as nx
+
+from graphmem.model import Step
+from graphmem.riskmap.merge import Merged
+from graphmem.riskmap.types import KINDS, LINKS, Concept, Risk
+
+Path = tuple[str, ...]
+
+_HOLDING = frozenset(filter(None, KINDS.values()))
+_BY_RULE = "graphmem's own rule"
+
+
+class Exposure(NamedTuple):
+    """A risk that a fact carries, and the classes through which it inherits it."""
+
+    risk: Risk
+    inherited: Path
+
+
+def implied_risk(relation: str, condition: str, label: str) -> Risk | None:
+    """The risks that need no row: X is a hazard for whoever is allergic to X, or avoids it."""
+    label = label[:40]
+    if relation == "allergic_to":
+        reason = f"Allergic to {label}: anything that is or contains it can cause a reaction."
+        return Risk(condition, relation, condition, "critical", reason, _BY_RULE)
+    if relation == "avoids":
+        return Risk(condition, relation, condition, "warning", f"Avoids {label}.", _BY_RULE)
+    if relation == "dislikes":
+        return Risk(condition, relation, condition, "info", f"Dislikes {label}.", _BY_RULE)
+    return None
+
+
+class RiskMap:
+    """Edges run from a concept to what it is, contains or involves."""
+
+    def __init__(self, merged: Merged) -> None:
+        self.concepts: dict[str, Concept] = merged.concepts
+        self.risks: list[Risk] = list(merged.risks.values())
+        self.graph: nx.DiGraph[str] = nx.DiGraph()
+        self.graph.add_nodes_from(self.concepts)
+        self._classes: nx.DiGraph[str] = self.graph.copy()
+        for concept in self.concepts.values():
+            for link in reversed(LINKS):
+                for target in concept.entries(link):
+                    self.graph.add_edge(concept.id, target, link=link)
+            self._classes.add_edges_from((concept.id, to) for to in concept.entries("is_a"))
+        self._by_condition: dict[tuple[str, str], list[Risk]] = defaultdict(list)
+        for risk in self.risks:
+            self._by_condition[risk.relation, risk.condition].append(risk)
+        for risk in self.risks:
+            between_drugs = risk.relation == "takes" and self.kind(risk.hazard) == "medicine"
+            if between_drugs and (risk.hazard, "takes", risk.condition) not in merged.risks:
+                turned = replace(risk, condition=risk.hazard, hazard=risk.condition)
+                self._by_condition["takes", risk.hazard].append(
+                    replace(turned, asked=(), lingers=timedelta(0))
+                )
+        self.classes = lru_cache(maxsize=None)(self._classes_of)
+        self.exposures = lru_cache(maxsize=4096)(self._exposures)
+        self.reach = lru_cache(maxsize=4096)(self._reach)
+        self.reach_below = lru_cache(maxsize=256)(self._reach_below)
+
+    def kind(self, concept: str) -> str:
+        return self.concepts[concept].kind
+
+    def label(self, concept: str) -> str:
+        return self.concepts[concept].label if concept in self.concepts else concept
+
+    def is_a(self, concept: str, ancestor: str) -> bool:
+        return concept in self.concepts and ancestor in self.classes(concept)
+
+    def members(self, concept: str) -> list[str]:
+        """Everything that is a `concept`, nearest first."""
+        return [member for _, member in nx.bfs_edges(self._classes, concept, reverse=True)]
+
+    def relation(self, stated: str, concept: str) -> str:
+        """To have, own or keep a cat are one relation: the one that the concept's kind gives."""
+        return (KINDS[self.kind(concept)] or stated) if stated in _HOLDING else stated
+
+    def steps(self, path: Path) -> list[Step]:
+        return [Step(a, self.graph.edges[a, b]["link"], b) for a, b in pairwise(path)]
+
+    def stage_of_life(self, age: timedelta) -> str | None:
+        """The narrowest concept whose `ages` hold this age."""
+        spans = [(c.ages, c.id) for c in self.concepts.values() if c.ages and c.kind == "person"]
+        fitting = [(high - low, id) for (low, high), id in spans if low <= age < high]
+        return min(fitting)[1] if fitting else None
+
+    def _classes_of(self, concept: str) -> dict[str, Path]:
+        paths = nx.single_source_shortest_path(self._classes, concept)
+        return {target: tuple(path) for target, path in paths.items()}
+
+    def _standing_for(self, relation: str, concept: str) -> dict[str, Path]:
+        """The conditions that hold along with this one: its classes, and a remedy's ingredients."""
+        found = dict(self.classes(concept))
+        parts = self.concepts[concept].entries("contains")
+        if relation == "takes" or (relation == "allergic_to" and len(parts) == 1):
+            for part in parts:
+                if relation == "takes" or self.kind(part) == self.kind(concept):
+                    for target, path in self.classes(part).items():
+                        found.setdefault(target, (concept, *path))
+        return found
+
+    def _exposures(self, relation: str, concept: str) -> dict[str, list[Exposure]]:
+        """By hazard, every risk that a fact carries, the most specific first."""
+        relation = self.relation(relation, concept)
+        standing = self._standing_for(relation, concept)
+        found: dict[str, list[Exposure]] = defaultdict(list)
+        for condition, path in standing.items():
+            for risk in self._by_condition.get((relation, condition), ()):
+                found[risk.hazard].append(Exposure(risk, path))
+        parts = [part for part in self.concepts[concept].entries("contains") if part in standing]
+        for own in (concept, *parts):
+            if implied := implied_risk(relation, own, self.label(own)):
+                found[own].append(Exposure(implied, standing[own]))
+        return dict(found)
+
+    def _without(self, excluded: frozenset[str]) -> "nx.DiGraph[str]":
+        if not excluded:
+            return self.graph
+        return nx.subgraph_view(
+            self.graph, filter_node=lambda node: excluded.isdisjoint(self.classes(node))
+        )
+
+    def _reach(self, concept: str, excluded: frozenset[str] = frozenset()) -> dict[str, Path]:
+        """All that a named concept is, contains or involves, with the shortest path to each."""
+        graph = self._without(excluded)
+        paths = nx.single_source_shortest_path(graph, concept) if concept in graph else {}
+        return {target: tuple(path) for target, path in paths.items()}
+
+    def _reach_below(self, concept: str, excluded: frozenset[str] = frozenset()) -> dict[str, Path]:
+        """The same for an open request: each path starts at a member of the class."""
+        graph = self._without(excluded)
+        paths: dict[str, Path] = {m: (m,) for m in self.members(concept) if m in graph}
+        for layer in nx.bfs_layers(graph, list(paths)) if paths else ():
+            for node in layer:
+                for target in graph.successors(node):
+                    paths.setdefault(target, (*paths[node], target))
+        return paths
+
+    def is_switched_off(self, exposure: Exposure, path: Path, relation: str) -> bool:
+        """Whether an `off` row covers this pair at least as specifically as the risk does."""
+        risk, concept = exposure.risk, exposure.inherited[0]
+        carried = self.exposures(relation, concept)
+        return any(
+            other.risk.severity == "off"
+            and self.is_a(other.risk.condition, risk.condition)
+            and risk.hazard in self.reach(hazard)
+            for hazard in {*path, *self.classes(path[0])}
+            for other in carried.get(hazard, ())
+        )

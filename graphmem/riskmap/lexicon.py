@@ -1,0 +1,169 @@
+"""Finds the map's concepts in a text."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from graphmem.language.cues import cues
+from graphmem.language.embedder import Embedder, Vectors, embed
+from graphmem.language.phrases import Match, PhraseIndex
+from graphmem.language.spelling import Speller
+from graphmem.language.words import UNSPACED, Word, Words, sentences, span_text
+from graphmem.riskmap.graph import RiskMap
+from graphmem.riskmap.senses import Senses
+
+# The least `Senses.margin` at which a name that ends in `?` counts. On 51 model-written
+# sentences this kept nine in ten of the meant senses, and dropped two in three of the others.
+_SENSE_MARGIN = -0.05
+# "Python" and "Turkey", capitalised in mid-sentence, have to win outright.
+_CAPITALISED_MARGIN = 0.01
+# Concepts that share a name are often two views of one thing, so a close second counts too.
+_CLOSE_SENSES = 0.1
+# A name for doing something with a thing does not hide the thing: "cooking with wine".
+_DOINGS = ("activity", "event", "situation")
+_MENDED_KINDS = ("medicine", "condition", "food", "plant", "animal", "substance", "practice")
+
+
+class _Entry(NamedTuple):
+    concept: str
+    is_cue: bool
+    ambiguous_name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A concept, found at some word positions by one of its names or cues."""
+
+    concept: str
+    kind: str
+    positions: tuple[int, ...]
+    is_cue: bool = False
+    scattered: bool = False
+
+    @property
+    def start(self) -> int:
+        return self.positions[0]
+
+    @property
+    def end(self) -> int:
+        return self.positions[-1] + 1
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """A sentence of `source`, with its typos mended and its concepts found."""
+
+    source: str
+    words: list[Word]
+    mentions: list[Mention]
+
+    @property
+    def text(self) -> str:
+        return span_text(self.source, self.words)
+
+
+class Lexicon:
+    def __init__(self, riskmap: RiskMap, embedder: Embedder) -> None:
+        self._map, self._embedder = riskmap, embedder
+        self._senses = Senses(riskmap, embedder)
+        self._index: PhraseIndex[_Entry] = PhraseIndex()
+        for concept in riskmap.concepts.values():
+            for is_cue, names in (
+                (False, (*concept.names, *concept.entries("chinese"))),
+                (True, concept.entries("cues")),
+            ):
+                for name in names:
+                    bare = name.rstrip("?？")
+                    ambiguous = bare != name and " + " not in name
+                    self._index.add(bare, _Entry(concept.id, is_cue, bare.lower() * ambiguous))
+
+    @cached_property
+    def _speller(self) -> Speller:
+        mended, known = cues("claims.often_misspelled").vocabulary(), set[str]()
+        for concept in self._map.concepts.values():
+            words = " ".join(concept.names).lower().replace("?", "").replace("-", " ").split()
+            (mended if concept.kind in _MENDED_KINDS else known).update(words)
+            known.update(" ".join(concept.entries("cues")).lower().replace("/", " ").split())
+        return Speller(mended, known)
+
+    def is_name(self, word: str) -> bool:
+        return bool(self._index.named(word))
+
+    def named(self, phrase: str) -> list[str]:
+        """The concepts of which the whole phrase is a name, the unambiguous ones first."""
+        words = [word for sentence in sentences(phrase) for word in sentence]
+        whole = [
+            match.value
+            for match in self._index.find(self._speller.mend(words, phrase.lower()))
+            if match.positions[0] == 0 and match.positions[-1] == len(words) - 1
+        ]
+        whole.sort(key=lambda entry: (entry.is_cue, entry.ambiguous_name))
+        return [entry.concept for entry in whole]
+
+    def read(self, text: str) -> list[Sentence]:
+        mended = (self._speller.mend(words, text) for words in sentences(text))
+        return [Sentence(text, words, self._mentions(words, text)) for words in mended]
+
+    def _mentions(self, words: Words, text: str) -> list[Mention]:
+        rivals: dict[tuple[tuple[int, ...], bool, bool], list[_Entry]] = defaultdict(list)
+        for entry, positions, scattered in self._longest(self._index.find(words)):
+            rivals[positions, entry.is_cue, scattered].append(entry)
+        vector: list[Vectors] = []
+
+        def margin(entry: _Entry, name: str) -> float:
+            if not vector:
+                vector.append(embed(self._embedder, [span_text(text, words)])[0])
+            return self._senses.margin(name, entry.concept, vector[0])
+
+        sure = {
+            self._map.kind(entry.concept)
+            for entries in rivals.values()
+            for entry in entries
+            if not entry.ambiguous_name and not entry.is_cue
+        }
+        found = []
+        for (positions, is_cue, scattered), entries in rivals.items():
+            name = max(entry.ambiguous_name for entry in entries)
+            if name and not UNSPACED.match(name):
+                fits = {entry: margin(entry, name) for entry in entries}
+                best = max(fits.values())
+                entries = [
+                    entry
+                    for entry, fit in fits.items()
+                    if not entry.ambiguous_name and fit >= best - 2 * _CLOSE_SENSES
+                    or fit >= max(best - _CLOSE_SENSES, self._least_margin(entry, words, positions[0], text, sure))
+                ]
+            found += [
+                Mention(concept, self._map.kind(concept), positions, is_cue, scattered)
+                for concept in dict.fromkeys(entry.concept for entry in entries)
+            ]
+        return sorted(found, key=lambda mention: (mention.positions, mention.is_cue))
+
+    def _least_margin(self, entry: _Entry, words: Words, at: int, text: str, sure: set[str]) -> float:
+        kind = self._map.kind(entry.concept)
+        if kind in sure and kind in ("food", "plant", "medicine"):
+            return 3 * _SENSE_MARGIN  # "pecans and dates": its neighbour vouches for it.
+        capitalised = at > 0 and text[words[at].start : words[at].end].istitle()
+        owned = at > 0 and words[at - 1].norm in cues("people.own")
+        common_noun = kind in ("food", "plant", "animal", "activity")
+        return _CAPITALISED_MARGIN if capitalised and common_noun and not owned else _SENSE_MARGIN
+
+    def _longest(self, matches: list[Match[_Entry]]) -> list[Match[_Entry]]:
+        """Drops each match that lies inside a longer name: a canna lily is no lily."""
+        covering: dict[int, list[Match[_Entry]]] = defaultdict(list)
+        for match in matches:
+            if len(match.positions) > 1 and not match.scattered and not match.value.is_cue:
+                for position in match.positions:
+                    covering[position].append(match)
+        return [
+            match
+            for match in dict.fromkeys(matches)
+            if not any(self._hides(other, match) for other in covering[match.positions[0]])
+        ]
+
+    def _hides(self, longer: Match[_Entry], match: Match[_Entry]) -> bool:
+        if not set(match.positions) < set(longer.positions):
+            return False
+        outer, inner = self._map.kind(longer.value.concept), self._map.kind(match.value.concept)
+        return outer not in _DOINGS or (outer == inner and longer.value.concept == match.value.concept)

@@ -1,0 +1,1 @@
+"""The system of record. It knows scopes and rows, and no language."""

@@ -1,0 +1,1 @@
+"""The write route: normalise, screen, store, extract, reconcile."""
