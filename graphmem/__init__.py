@@ -1,0 +1,91 @@
+"""A memory for AI agents that recalls what a request puts at stake.
+
+The names in `__all__` are the whole public API. Every submodule is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from graphmem.errors import (
+    AccessError,
+    GraphmemError,
+    InputError,
+    ModelError,
+    NotFoundError,
+    PackError,
+    StoreError,
+)
+from graphmem.model import (
+    Alert,
+    Check,
+    Counts,
+    Erasure,
+    Event,
+    Fact,
+    History,
+    Item,
+    LlmUse,
+    Policy,
+    Recall,
+    Receipt,
+    Remnant,
+    Source,
+    Step,
+    Version,
+    Withheld,
+)
+
+if TYPE_CHECKING:
+    from graphmem.admin import Admin
+    from graphmem.language.embedder import Embedder
+    from graphmem.language.llm import LLM
+    from graphmem.memory import Memory
+
+__all__ = [
+    "LLM",
+    "AccessError",
+    "Admin",
+    "Alert",
+    "Check",
+    "Counts",
+    "Embedder",
+    "Erasure",
+    "Event",
+    "Fact",
+    "GraphmemError",
+    "History",
+    "InputError",
+    "Item",
+    "LlmUse",
+    "Memory",
+    "ModelError",
+    "NotFoundError",
+    "PackError",
+    "Policy",
+    "Recall",
+    "Receipt",
+    "Remnant",
+    "Source",
+    "Step",
+    "StoreError",
+    "Version",
+    "Withheld",
+]
+
+# Loaded on first use, so that `graphmem --help` does not wait for NumPy and SQLAlchemy.
+_LAZY = {
+    "Admin": "admin",
+    "Embedder": "language.embedder",
+    "LLM": "language.llm",
+    "Memory": "memory",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module 'graphmem' has no attribute {name!r}")
+        return getattr(import_module(f"graphmem.{_LAZY[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return list(__all__)

@@ -9,6 +9,7 @@ Severity = Literal["warning", "critical"]
 Stakes = Literal["low", "high", "critical"]
 Layer = Literal["alert", "profile", "bridge", "search"]
 Status = Literal["ok", "paused", "incognito", "switched_off", "unsupported_language"]
+Origin = Literal["rules", "llm", "stated"]
 FactStatus = Literal["current", "unconfirmed", "superseded", "merged", "expired", "ended"]
 
 
@@ -56,7 +57,11 @@ class Fact(_Result):
     valid_until: datetime | None
     created_at: datetime
     author: str
+    linked: bool = False
+    origin: Origin = "rules"
+    salience: float = 1.0
     category: str | None = None
+    llm_hazards: tuple[str, ...] = ()
     profile_reason: str | None = None
     sources: tuple[Source, ...] = ()
     metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)
@@ -64,7 +69,7 @@ class Fact(_Result):
 
 @dataclass(frozen=True)
 class Step(_Result):
-    """One edge of the graph: `source` -`link`-> `target`."""
+    """One hop of a path. Each step starts where the one before it ended."""
 
     source: str
     link: str
@@ -87,14 +92,8 @@ class Alert(_Result):
     provenance: str
 
     def __str__(self) -> str:
-        """The path on one line: flowers <- lily <- critical risk <- cat <- "my cat..."."""
-        here = self.path[0].target if self.path[0].link in ("kind_of", "risk") else None
-        line = here = here or self.path[0].source
-        for step in self.path:
-            forward = step.source == here
-            here = step.target if forward else step.source
-            line += f" -{step.link}-> {here}" if forward else f" <-{step.link}- {here}"
-        return line
+        route = "".join(f" -{step.link}-> {step.target}" for step in self.path)
+        return f"{self.severity}: {self.reason} [{self.path[0].source}{route}]"
 
 
 @dataclass(frozen=True)
@@ -217,3 +216,23 @@ class Erasure(_Result):
     stays: list[Remnant] = field(default_factory=list)
     complete: bool = True
     dry_run: bool = False
+
+
+@dataclass(frozen=True)
+class Policy(_Result):
+    """What a tenant's administrator has set."""
+
+    enabled: bool = True
+    categories: tuple[str, ...] = ()
+    retention_days: int | None = None
+    version_days: int = 30
+
+
+@dataclass(frozen=True)
+class Counts(_Result):
+    """How much a user has stored, in all their spaces."""
+
+    user: str
+    spaces: int = 0
+    facts: int = 0
+    messages: int = 0

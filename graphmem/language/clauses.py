@@ -26,12 +26,16 @@ def is_question(clause: Words) -> bool:
         return cues("grammar.question_marks").within(clause)
     openers = cues("grammar.question_openers")
     start = skip_adverbs(clause)
-    start -= start > 0 and clause[start - 1].norm == "when" and openers.length_at(clause, start - 1) > 1
+    start -= (
+        start > 0 and clause[start - 1].norm == "when" and openers.length_at(clause, start - 1) > 1
+    )
     rest = [word.norm for word in clause[start : start + 2]]
     # "was diagnosed in May" and "am on lithium" have only lost their "I".
     if len(rest) == 2 and rest[0] in ("am", "was", "have", "did") and rest[1] not in _ASKED_OF:
         return clause[-1].norm == "?"
-    return openers.length_at(clause, start) > 0 and rest[:1] != ["which"] or _is_which(clause, start)
+    return (
+        (openers.length_at(clause, start) > 0 and rest[:1] != ["which"]) or _is_which(clause, start)
+    )
 
 
 _ASKED_OF = frozenset(["i", "you", "we", "he", "she", "it", "they", "the", "my", "that", "there"])
@@ -40,7 +44,9 @@ _ASKED_OF = frozenset(["i", "you", "we", "he", "she", "it", "they", "the", "my",
 def _is_which(clause: Words, start: int) -> bool:
     """ "which flowers...", as opposed to "..., which is why"."""
     rest = [word.norm for word in clause[start : start + 2]]
-    return rest[:1] == ["which"] and (clause[-1].norm == "?" or rest[-1] not in ("is", "i", "means"))
+    return rest[:1] == ["which"] and (
+        clause[-1].norm == "?" or rest[-1] not in ("is", "i", "means")
+    )
 
 
 def is_request(clause: Words) -> bool:
@@ -65,21 +71,36 @@ def _is_break(words: Words, index: int, start: int) -> bool:
     if before.norm == ",":
         unspaced = UNSPACED.match(word.norm) is not None
         listing = word.norm in ("and", "or", "plus")
-        return unspaced or bool(joiner and not listing) or _opens_clause(words, index + joiner, True)
+        return (
+            unspaced or bool(joiner and not listing) or _opens_clause(words, index + joiner, True)
+        )
     if not joiner:
         return False
     # "my sister and I" is one subject, and a run of joining words is one break.
     short_subject = word.norm == "and" and index - start <= 3 and words[start].norm in ("my", "me")
     if short_subject or skip_adverbs(words[start:index]) == index - start:
         return False
-    return word.norm in ("so", "while") and not _is_degree(words, index) or (
-        _opens_clause(words, index + joiner, False)
+    return (
+        (word.norm in ("so", "while")
+        and not _is_degree(words, index))
+        or (_opens_clause(words, index + joiner, False))
     )
 
 
 def _is_degree(words: Words, index: int) -> bool:
     """ "so thirsty" and "a while", as opposed to the joining words."""
-    return words[index - 1].norm in ("am", "is", "are", "'s", "was", "me", "been", "get", "a", "not")
+    return words[index - 1].norm in (
+        "am",
+        "is",
+        "are",
+        "'s",
+        "was",
+        "me",
+        "been",
+        "get",
+        "a",
+        "not",
+    )
 
 
 def clauses(words: Words, unbroken: Collection[int] = ()) -> list[Span]:

@@ -103,7 +103,9 @@ def _iso_date(words: Words, index: int, now: datetime) -> tuple[datetime, dateti
         return None
 
 
-def _month(words: Words, index: int, now: datetime, ahead: bool) -> tuple[datetime, datetime] | None:
+def _month(
+    words: Words, index: int, now: datetime, ahead: bool
+) -> tuple[datetime, datetime] | None:
     word = words[index].norm
     around = [_norm(words, index + offset) for offset in (1, -1, -2, -3)]
     day = next((int(n) for n in around if n.isdecimal() and len(n) < 3 and 0 < int(n) < 32), None)
@@ -127,7 +129,9 @@ def age(words: Words) -> timedelta | None:
     """The age in "3 yrs old", "she's 7 months", "turned two" or "aged 4"."""
     for span in lengths(words):
         after = span.end + (_norm(words, span.end) == "-")
-        said_old = _norm(words, after) in ("old", "olds", "大") or words[span.end - 1].norm in "yo岁"
+        said_old = (
+            _norm(words, after) in ("old", "olds", "大") or words[span.end - 1].norm in "yo岁"
+        )
         is_that = cues("dates.before_an_age").closes(words[: span.start])
         if said_old or (is_that and _ends_age(words, span.end)):
             return span.length

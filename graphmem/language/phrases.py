@@ -36,7 +36,7 @@ class _Node(Generic[T]):
             node.values.append(value)
 
     def find(self, keys: list[str], plain: list[str]) -> Iterator[tuple[T, tuple[int, ...]]]:
-        pending = [
+        pending: list[tuple[_Node[T], tuple[int, ...]]] = [
             (self.children[key], (index,)) for index, key in enumerate(keys) if key in self.children
         ]
         while pending:
@@ -147,7 +147,9 @@ def _gather(parts: list[list[tuple[int, ...]]]) -> tuple[int, ...]:
         taken = set(first)
         for occurrences in parts[1:]:
             near = (
-                at for at in occurrences if abs(at[0] - first[0]) <= _PART_REACH and not taken & {*at}
+                at
+                for at in occurrences
+                if abs(at[0] - first[0]) <= _PART_REACH and not taken & {*at}
             )
             nearest = min(near, key=lambda at: abs(at[0] - first[0]), default=None)
             if nearest is None:

@@ -36,8 +36,10 @@ class Speller:
                 self._by_initial[word[0]].append(word)
 
     def mend(self, words: Words, text: str) -> list[Word]:
-        return [self._mended(word, index > 0 and text[word.start].isupper())
-                for index, word in enumerate(words)]
+        return [
+            self._mended(word, index > 0 and text[word.start].isupper())
+            for index, word in enumerate(words)
+        ]
 
     def _mended(self, word: Word, capitalised: bool) -> Word:
         typed = word.norm

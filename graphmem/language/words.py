@@ -48,9 +48,9 @@ def _pipeline() -> "Language":
     import spacy
 
     nlp = spacy.blank("en")
-    rules = nlp.tokenizer.rules  # type: ignore[attr-defined]
+    rules = nlp.tokenizer.rules  # type: ignore[union-attr]
     kept = {text: rule for text, rule in rules.items() if text not in _NOT_CONTRACTIONS}
-    nlp.tokenizer.rules = kept  # type: ignore[attr-defined]
+    nlp.tokenizer.rules = kept  # type: ignore[union-attr]
     nlp.add_pipe("sentencizer")
     nlp.max_length = 2**31
     return nlp
@@ -58,7 +58,7 @@ def _pipeline() -> "Language":
 
 @cache
 def _special_cases() -> frozenset[str]:
-    return frozenset(_pipeline().tokenizer.rules)  # type: ignore[attr-defined]
+    return frozenset(_pipeline().tokenizer.rules)  # type: ignore[union-attr]
 
 
 def fold(text: str) -> str:

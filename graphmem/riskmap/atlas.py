@@ -24,7 +24,7 @@ _KEPT_ATLASES = 4
 
 @cache
 def builtin_packs() -> tuple[Path, ...]:
-    """The shipped packs. Those that name everyday things come first, so that they give the labels."""
+    """The shipped packs. Those that name everyday things come first, and give the labels."""
     package = Path(__file__).parent.parent
     # The wheel holds the tables inside the package; a checkout holds them beside it.
     root = next(p for p in (package / "ontologies", package.parent / "ontologies") if p.is_dir())

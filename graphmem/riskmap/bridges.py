@@ -21,7 +21,9 @@ class BridgeIndex:
     def __init__(self, riskmap: RiskMap, embedder: Embedder) -> None:
         self._map = riskmap
         said: dict[str, list[str]] = defaultdict(list)
-        with_risks = {r.condition for r in riskmap.risks if r.relation == KINDS[riskmap.kind(r.condition)]}
+        with_risks = {
+            r.condition for r in riskmap.risks if r.relation == KINDS[riskmap.kind(r.condition)]
+        }
         for concept in riskmap.concepts.values():
             if KINDS[concept.kind] and (concept.id in with_risks or concept.entries("said")):
                 said[concept.id] = [*concept.entries("said"), self._described(concept.id)]

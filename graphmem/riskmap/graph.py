@@ -16,6 +16,8 @@ from graphmem.riskmap.types import KINDS, LINKS, Concept, Risk
 Path = tuple[str, ...]
 
 _HOLDING = frozenset(filter(None, KINDS.values()))
+# "Anticoagulant" and "tree nut" have fewer members than this; "medicine" and "fruit" have more.
+_NARROW_CLASS = 70
 _BY_RULE = "graphmem's own rule"
 
 
@@ -63,8 +65,12 @@ class RiskMap:
                 self._by_condition["takes", risk.hazard].append(
                     replace(turned, asked=(), lingers=timedelta(0))
                 )
+        people = (concept for concept in self.concepts.values() if concept.kind == "person")
+        self._stages = [(person.ages, person.id) for person in people if person.ages]
         self.classes = lru_cache(maxsize=None)(self._classes_of)
         self.exposures = lru_cache(maxsize=4096)(self._exposures)
+        self.worst = lru_cache(maxsize=None)(self._worst)
+        self.members = lru_cache(maxsize=1024)(self._members)
         self.reach = lru_cache(maxsize=4096)(self._reach)
         self.reach_below = lru_cache(maxsize=256)(self._reach_below)
 
@@ -77,7 +83,10 @@ class RiskMap:
     def is_a(self, concept: str, ancestor: str) -> bool:
         return concept in self.concepts and ancestor in self.classes(concept)
 
-    def members(self, concept: str) -> list[str]:
+    def are_related(self, one: str, other: str) -> bool:
+        return self.is_a(one, other) or self.is_a(other, one)
+
+    def _members(self, concept: str) -> list[str]:
         """Everything that is a `concept`, nearest first."""
         return [member for _, member in nx.bfs_edges(self._classes, concept, reverse=True)]
 
@@ -90,8 +99,7 @@ class RiskMap:
 
     def stage_of_life(self, age: timedelta) -> str | None:
         """The narrowest concept whose `ages` hold this age."""
-        spans = [(c.ages, c.id) for c in self.concepts.values() if c.ages and c.kind == "person"]
-        fitting = [(high - low, id) for (low, high), id in spans if low <= age < high]
+        fitting = [(high - low, id) for (low, high), id in self._stages if low <= age < high]
         return min(fitting)[1] if fitting else None
 
     def _classes_of(self, concept: str) -> dict[str, Path]:
@@ -115,7 +123,8 @@ class RiskMap:
         standing = self._standing_for(relation, concept)
         found: dict[str, list[Exposure]] = defaultdict(list)
         for condition, path in standing.items():
-            for risk in self._by_condition.get((relation, condition), ()):
+            # A member may be of another kind than its class: IVF is planned, conceiving is tried.
+            for risk in self._by_condition.get((self.relation(relation, condition), condition), ()):
                 found[risk.hazard].append(Exposure(risk, path))
         parts = [part for part in self.concepts[concept].entries("contains") if part in standing]
         for own in (concept, *parts):
@@ -123,12 +132,26 @@ class RiskMap:
                 found[own].append(Exposure(implied, standing[own]))
         return dict(found)
 
+    def _worst(self, relation: str, concept: str) -> int:
+        carried = self.exposures(relation, concept).values()
+        return max((risk.rank for exposures in carried for risk, _ in exposures), default=0)
+
+    def family(self, concept: str) -> list[str]:
+        """The concept's first class and that one's first class, while they are narrow."""
+        found: list[str] = []
+        while len(found) < 2 and (parent := next(iter(self.concepts[concept].entries("is_a")), "")):
+            if len(self.members(parent)) > _NARROW_CLASS:
+                break
+            found.append(concept := parent)
+        return found
+
     def _without(self, excluded: frozenset[str]) -> "nx.DiGraph[str]":
         if not excluded:
             return self.graph
-        return nx.subgraph_view(
+        view: nx.DiGraph[str] = nx.subgraph_view(
             self.graph, filter_node=lambda node: excluded.isdisjoint(self.classes(node))
         )
+        return view
 
     def _reach(self, concept: str, excluded: frozenset[str] = frozenset()) -> dict[str, Path]:
         """All that a named concept is, contains or involves, with the shortest path to each."""

@@ -131,8 +131,13 @@ class Lexicon:
                 entries = [
                     entry
                     for entry, fit in fits.items()
-                    if not entry.ambiguous_name and fit >= best - 2 * _CLOSE_SENSES
-                    or fit >= max(best - _CLOSE_SENSES, self._least_margin(entry, words, positions[0], text, sure))
+                    if (not entry.ambiguous_name
+                    and fit >= best - 2 * _CLOSE_SENSES)
+                    or fit
+                    >= max(
+                        best - _CLOSE_SENSES,
+                        self._least_margin(entry, words, positions[0], text, sure),
+                    )
                 ]
             found += [
                 Mention(concept, self._map.kind(concept), positions, is_cue, scattered)
@@ -140,7 +145,9 @@ class Lexicon:
             ]
         return sorted(found, key=lambda mention: (mention.positions, mention.is_cue))
 
-    def _least_margin(self, entry: _Entry, words: Words, at: int, text: str, sure: set[str]) -> float:
+    def _least_margin(
+        self, entry: _Entry, words: Words, at: int, text: str, sure: set[str]
+    ) -> float:
         kind = self._map.kind(entry.concept)
         if kind in sure and kind in ("food", "plant", "medicine"):
             return 3 * _SENSE_MARGIN  # "pecans and dates": its neighbour vouches for it.
@@ -166,4 +173,6 @@ class Lexicon:
         if not set(match.positions) < set(longer.positions):
             return False
         outer, inner = self._map.kind(longer.value.concept), self._map.kind(match.value.concept)
-        return outer not in _DOINGS or (outer == inner and longer.value.concept == match.value.concept)
+        return outer not in _DOINGS or (
+            outer == inner and longer.value.concept == match.value.concept
+        )

@@ -1,4 +1,4 @@
-"""Applies the words around a name: gluten-free pasta has no gluten, and a coffee table no coffee."""
+"""Applies the words around a name: gluten-free pasta has no gluten, a coffee table no coffee."""
 
 from functools import cache
 from typing import NamedTuple
@@ -46,7 +46,9 @@ def _left_out(words: Words, named: list[Mention]) -> dict[Mention, range]:
         lead = words[max(mention.start - 4, 0) : mention.start]
         lead = lead[:-1] if lead and lead[-1].norm in ("any", "the", "using") else lead
         between = words[listed_until : mention.start] if listed_until >= 0 else words
-        continues = 0 < len(between) <= 2 and all(w.norm in (",", "or", "nor", "and") for w in between)
+        continues = 0 < len(between) <= 2 and all(
+            w.norm in (",", "or", "nor", "and") for w in between
+        )
         if mention.kind not in (*_THINGS, "medicine", "product") or mention.scattered:
             continue
         if cues("senses.free_before").closes(lead) or (continues and between[-1].norm != ","):

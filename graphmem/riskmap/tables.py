@@ -95,7 +95,7 @@ def read_rows(path: Path) -> list[Row]:
 def _table_name(name: str, source: str) -> str:
     for word in re.findall("[a-z]+", name.lower()):
         if word in COLUMNS:
-            return word
+            return str(word)
     raise PackError(
         f"{source} is not a table of a pack: its name must hold one of {', '.join(COLUMNS)}."
         + suggestion(name.lower(), COLUMNS)

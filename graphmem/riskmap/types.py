@@ -19,7 +19,14 @@ KINDS: dict[str, str | None] = {
     "activity": "does",
     **dict.fromkeys(["food", "plant", "substance", "product", "place", "topic"]),
 }
-RELATIONS = (*filter(None, KINDS.values()), "allergic_to", "avoids", "likes", "dislikes", "lives_in")
+RELATIONS = (
+    *filter(None, KINDS.values()),
+    "allergic_to",
+    "avoids",
+    "likes",
+    "dislikes",
+    "lives_in",
+)
 LINKS = ("is_a", "contains", "involves")
 SEVERITIES = ("off", "info", "warning", "critical")
 CATEGORIES = (

@@ -28,7 +28,7 @@ _CAUSES = {
 }
 
 _open: dict[str, "Database"] = {}
-_registry_lock = threading.Lock()
+_registry_lock = threading.RLock()  # The collector may close a handle while this is held.
 
 
 class Database:
@@ -38,7 +38,9 @@ class Database:
         self.path = path
         self.identity = object() if path == IN_MEMORY else path
         self._handles = 0
-        shared: dict[str, Any] = {"poolclass": StaticPool} if path == IN_MEMORY else {"max_overflow": -1}
+        shared: dict[str, Any] = (
+            {"poolclass": StaticPool} if path == IN_MEMORY else {"max_overflow": -1}
+        )
         self._engine = create_engine(
             URL.create("sqlite", database=path),
             connect_args={"check_same_thread": False, "isolation_level": None},
@@ -145,7 +147,12 @@ class Database:
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:
-    for pragma in (f"busy_timeout={_BUSY_MS}", "synchronous=FULL", "secure_delete=ON", "temp_store=MEMORY"):
+    for pragma in (
+        f"busy_timeout={_BUSY_MS}",
+        "synchronous=FULL",
+        "secure_delete=ON",
+        "temp_store=MEMORY",
+    ):
         connection.execute(f"PRAGMA {pragma}")
 
 
@@ -155,7 +162,9 @@ def _store_path(store: "str | os.PathLike[str]") -> str:
         raise InputError(f"store must be the path of a file, not {store!r}.")
     if "://" in name:
         # Only the scheme is shown, because a URL may hold a password.
-        raise InputError(f"store must be the path of a file; {name.split('://')[0]} URLs are not supported.")
+        raise InputError(
+            f"store must be the path of a file; {name.split('://')[0]} URLs are not supported."
+        )
     return name if name == IN_MEMORY else str(Path(name).expanduser().resolve())
 
 

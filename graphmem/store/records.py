@@ -18,8 +18,7 @@ def as_row(record: Any) -> dict[str, Any]:
 @dataclass(frozen=True, slots=True)
 class Head:
     owner: str
-    salt: str
-    revision: int
+    revision: str
     epoch: str
     embedder: str
 
@@ -36,7 +35,7 @@ class MessageRecord:
     stored_at: datetime
     fingerprint: str
     receipt: str
-    withheld: list[str]
+    withheld: list[str]  # The categories of the sentences that wait for consent.
     metadata: dict[str, Any]
 
 
@@ -79,7 +78,6 @@ class FactRecord(Claim):
     origin: str = "rules"
     metadata: dict[str, Any] = field(default_factory=dict)
     bridges: list[dict[str, Any]] = field(default_factory=list)  # Hazards that the LLM proposed.
-    dismissed: list[str] = field(default_factory=list)
     vector: bytes = b""
     created_at: datetime
     stated_at: datetime

@@ -53,17 +53,119 @@ def _table(name: str, key: list[str], optional: list[str], /, **types: Any) -> T
 
 # `revision` changes with every write that a reader must see. `epoch` changes when passages are
 # rewritten or removed, and not merely added, so that caches know when to start again.
-spaces = _table('spaces', [], [], owner=Text, salt=Text, revision=BigInteger, epoch=Text, embedder=Text)
-settings = _table('settings', ['name', 'user'], [], name=Text, user=Text, value=JSON)
-messages = _table('messages', ['id'], ['conversation'], id=Text, position=BigInteger, author=Text, conversation=Text, role=Text, text=Text, at=Instant, stored_at=Instant, fingerprint=Text, receipt=Text, withheld=JSON, metadata=JSON)
-passages = _table('passages', ['message', 'number'], [], message=Text, number=Integer, position=BigInteger, start=Integer, end=Integer, terms=Text, vector=LargeBinary)
-facts = _table('facts', ['id'], ['valid_until', 'due', 'lapses', 'born', 'ended_by'], id=Text, author=Text, text=Text, circle=Text, role=Text, name=Text, relation=Text, concept=Text, term=Text, names=JSON, count=Integer, lasting=Boolean, replaces=Boolean, pinned=Boolean, doubted=Boolean, status=Text, category=Text, origin=Text, metadata=JSON, bridges=JSON, dismissed=JSON, vector=LargeBinary, created_at=Instant, stated_at=Instant, valid_from=Instant, valid_until=Instant, due=Instant, lapses=Instant, born=Instant, ended_by=Text)
-sources = _table('sources', ['fact', 'message'], ['conversation'], fact=Text, message=Text, text=Text, at=Instant, conversation=Text)
-endings = _table('endings', ['id'], [], id=Text, author=Text, message=Text, circle=Text, role=Text, name=Text, relation=Text, concept=Text, term=Text, names=JSON, total=Boolean, denial=Boolean, at=Instant, stated_at=Instant)
-uses = _table('uses', ['fact'], [], fact=Text, count=Integer, last=Instant)
-versions = _table('versions', ['fact', 'id'], [], fact=Text, id=Text, text=Text, at=Instant, kept_until=Instant)
-tombstones = _table('tombstones', ['fingerprint'], [], fingerprint=Text, author=Text, at=Instant)
-events = _table('events', ['id'], [], id=Text, position=BigInteger, at=Instant, actor=Text, action=Text, targets=JSON, detail=JSON)
+spaces = _table("spaces", [], [], owner=Text, revision=Text, epoch=Text, embedder=Text)
+settings = _table("settings", ["name", "user"], [], name=Text, user=Text, value=JSON)
+messages = _table(
+    "messages",
+    ["id"],
+    ["conversation"],
+    id=Text,
+    position=BigInteger,
+    author=Text,
+    conversation=Text,
+    role=Text,
+    text=Text,
+    at=Instant,
+    stored_at=Instant,
+    fingerprint=Text,
+    receipt=Text,
+    withheld=JSON,
+    metadata=JSON,
+)
+passages = _table(
+    "passages",
+    ["message", "number"],
+    [],
+    message=Text,
+    number=Integer,
+    position=BigInteger,
+    start=Integer,
+    end=Integer,
+    terms=Text,
+    vector=LargeBinary,
+)
+facts = _table(
+    "facts",
+    ["id"],
+    ["valid_until", "due", "lapses", "born", "ended_by"],
+    id=Text,
+    author=Text,
+    text=Text,
+    circle=Text,
+    role=Text,
+    name=Text,
+    relation=Text,
+    concept=Text,
+    term=Text,
+    names=JSON,
+    count=Integer,
+    lasting=Boolean,
+    replaces=Boolean,
+    pinned=Boolean,
+    doubted=Boolean,
+    status=Text,
+    category=Text,
+    origin=Text,
+    metadata=JSON,
+    bridges=JSON,
+    vector=LargeBinary,
+    created_at=Instant,
+    stated_at=Instant,
+    valid_from=Instant,
+    valid_until=Instant,
+    due=Instant,
+    lapses=Instant,
+    born=Instant,
+    ended_by=Text,
+)
+sources = _table(
+    "sources",
+    ["fact", "message"],
+    ["conversation"],
+    fact=Text,
+    message=Text,
+    text=Text,
+    at=Instant,
+    conversation=Text,
+)
+endings = _table(
+    "endings",
+    ["id"],
+    [],
+    id=Text,
+    author=Text,
+    message=Text,
+    circle=Text,
+    role=Text,
+    name=Text,
+    relation=Text,
+    concept=Text,
+    term=Text,
+    names=JSON,
+    total=Boolean,
+    denial=Boolean,
+    at=Instant,
+    stated_at=Instant,
+)
+uses = _table("uses", ["fact"], [], fact=Text, count=Integer, last=Instant)
+versions = _table(
+    "versions", ["fact", "id"], [], fact=Text, id=Text, text=Text, at=Instant, kept_until=Instant
+)
+tombstones = _table(
+    "tombstones", ["fingerprint", "author"], [], fingerprint=Text, author=Text, strict_until=Instant
+)
+events = _table(
+    "events",
+    ["id"],
+    [],
+    id=Text,
+    position=BigInteger,
+    at=Instant,
+    actor=Text,
+    action=Text,
+    targets=JSON,
+    detail=JSON,
+)
 
 Index("spaces_by_owner", spaces.c.tenant, spaces.c.owner)
 Index("messages_by_fingerprint", messages.c.tenant, messages.c.space, messages.c.fingerprint)

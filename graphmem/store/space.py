@@ -1,6 +1,5 @@
 """One transaction on one space. Every statement that it runs carries the tenant and the space."""
 
-import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from datetime import datetime
@@ -23,6 +22,12 @@ class Space:
         self.key = key
         self._scope = {"tenant": key.tenant, "space": key.space}
 
+    def sibling(self, key: SpaceKey) -> "Space":
+        """Another space of the same tenant, in the same transaction."""
+        if key.tenant != self.key.tenant:
+            raise ValueError("A transaction stays within one tenant.")
+        return self if key == self.key else Space(self._connection, key)
+
     def _within(self, table: Table, where: Iterable[Where]) -> Where:
         return and_(*(table.c[name] == value for name, value in self._scope.items()), *where)
 
@@ -39,6 +44,10 @@ class Space:
     def count(self, table: Table, *where: Where) -> int:
         query = select(func.count()).select_from(table).where(self._within(table, where))
         return self._connection.scalar(query) or 0
+
+    def count_by(self, column: Any) -> dict[str, int]:
+        query = select(column, func.count()).where(self._within(column.table, ())).group_by(column)
+        return {row[0]: row[1] for row in self._connection.execute(query)}
 
     def next_position(self, table: Table) -> int:
         query = select(func.max(table.c.position)).where(self._within(table, ()))
@@ -67,7 +76,7 @@ class Space:
     def found(self) -> Head:
         """The head, created if this is the first write."""
         if self.head is None:
-            self.head = Head(self.key.owner, secrets.token_hex(16), 0, new_id("x"), "")
+            self.head = Head(self.key.owner, new_id("x"), new_id("x"), "")
             self.insert(schema.spaces, [asdict(self.head)])
         return self.head
 
@@ -75,7 +84,7 @@ class Space:
         """Tells every process's caches that the space changed."""
         head = self.found()
         epoch = new_id("x") if rewritten else head.epoch
-        self.head = Head(head.owner, head.salt, head.revision + 1, epoch, embedder or head.embedder)
+        self.head = Head(head.owner, new_id("x"), epoch, embedder or head.embedder)
         self.update(schema.spaces, **asdict(self.head))
         return self.head
 
@@ -92,7 +101,7 @@ class Space:
             self.insert(schema.settings, [{"name": name, "user": user, "value": value}])
 
     def log(
-        self, at: datetime, actor: str, action: str, targets: Iterable[str] = (), **detail: object
+        self, at: datetime, actor: str, action: str, targets: Iterable[str] = (), /, **detail: Any
     ) -> str:
         """Adds to the audit trail. Pass ids and counts only: it outlives every erasure."""
         self.found()

@@ -59,7 +59,9 @@ class Cues:
         return spans
 
     def within(self, words: Words) -> bool:
-        return any(w.norm in self._longest and self.length_at(words, i) for i, w in enumerate(words))
+        return any(
+            w.norm in self._longest and self.length_at(words, i) for i, w in enumerate(words)
+        )
 
     def opens(self, words: Words) -> bool:
         return self.length_at(words, 0) > 0

@@ -38,7 +38,9 @@ def _between_subject_and_verb() -> Cues:
     texts = [claims["lead_ins"], stance["unreal"], stance["negation"], stance["not_ended"]]
     texts += [grammar["adverbs"], grammar["auxiliaries"], *stance["ends_before"].values()]
     skipped = phrases("|".join([*texts, "started | start | stop | quit | come | get"]))
-    return Cues(p for p in skipped if p not in ("and", "plus") and "i/we" not in p and " i/" not in p)
+    return Cues(
+        p for p in skipped if p not in ("and", "plus") and "i/we" not in p and " i/" not in p
+    )
 
 
 def anchor(clause: Clause, mention: Mention) -> Anchor | None:
@@ -56,9 +58,15 @@ def anchor(clause: Clause, mention: Mention) -> Anchor | None:
 def _modifies_another_noun(clause: Clause, mention: Mention) -> bool:
     if mention.kind != "practice" or clause.ends_phrase(mention.end):
         return False
-    follows = any(mention.end <= m.start <= mention.end + 1 for m in clause.mentions if m.kind in ("food", "place"))
+    follows = any(
+        mention.end <= m.start <= mention.end + 1
+        for m in clause.mentions
+        if m.kind in ("food", "place")
+    )
     is_said = cues("claims.copulas").closes(clause.before(mention.start))
-    return not cues("claims.practice_heads").opens(clause.after(mention.end)) and (follows or not is_said)
+    return not cues("claims.practice_heads").opens(clause.after(mention.end)) and (
+        follows or not is_said
+    )
 
 
 def _looks_like_verb(word: Word) -> bool:
@@ -74,19 +82,23 @@ def _has_job_noun(clause: Clause, mention: Mention) -> bool:
 def possessive(clause: Clause, mention: Mention) -> Anchor | None:
     if mention.kind == "occupation" and not _has_job_noun(clause, mention):
         return None
-    ages = {i for span in lengths(clause.before(mention.start)) for i in range(span.start, span.end)}
+    ages = {
+        i for span in lengths(clause.before(mention.start)) for i in range(span.start, span.end)
+    }
     modifiers = 0
     for index in range(mention.start + 1, clause.start, -1):
         word = clause.all[index - 1]
         if owner := _possessor(clause, index):
             return Anchor((owner,), index - 1, "possessive")
         in_age = index - 1 - clause.start in ages or word.norm in ("-", "old")
-        if index > mention.start or in_age or number(word.norm) and word.norm not in ("a", "an"):
+        if index > mention.start or in_age or (number(word.norm) and word.norm not in ("a", "an")):
             continue
         modifiers += 1
         is_verb = _looks_like_verb(word) or kind_cues("claims.holding", mention.kind).closes([word])
         person = clause.person_ending(index)
-        is_person = person and not (mention.kind in ("animal", "person") and modifiers == 1 and not person.is_carer)
+        is_person = person and not (
+            mention.kind in ("animal", "person") and modifiers == 1 and not person.is_carer
+        )
         if is_function_word(word) or is_verb or is_person or modifiers > 2:
             return None
     return None
@@ -124,17 +136,18 @@ def is_noun_phrase(clause: Clause, start: int, mention: Mention) -> bool:
             if _starts_another_verb(clause, index + 1, mention):
                 return False
             modifiers = 0
-        elif index in taken or word.norm in ("-", "(", ")", ".", ":", "%", "of", "no", "not"):
-            continue
-        elif word.norm in cues("grammar.determiners") or number(word.norm):
-            continue
-        elif word.norm in cues("grammar.adverbs") and not is_function_word(word):
+        elif index in taken or word.norm in ("-", "(", ")", ".", ":", "%", "of", "no", "not") or word.norm in cues("grammar.determiners") or number(word.norm) or (word.norm in cues("grammar.adverbs") and not is_function_word(word)):
             continue
         else:
             modifiers += 1
             opens_with_verb = index == start and word.norm.endswith(("ing", "ed", "ught", "ade"))
-            new_object = opens_with_verb and word.norm not in cues("claims.adjectives") and (
-                word.norm.endswith("ing") or clause.norm(index + 1) in cues("grammar.determiners")
+            new_object = (
+                opens_with_verb
+                and word.norm not in cues("claims.adjectives")
+                and (
+                    word.norm.endswith("ing")
+                    or clause.norm(index + 1) in cues("grammar.determiners")
+                )
             )
             person = clause.person_ending(index + 1) and mention.kind not in ("person", "animal")
             if is_function_word(word) or new_object or modifiers > _MOST_MODIFIERS:
@@ -149,10 +162,22 @@ def _starts_another_verb(clause: Clause, index: int, mention: Mention) -> bool:
     if index >= mention.start or any(m.start == index for m in clause.mentions):
         return False
     word = clause.all[index]
-    verbs = ("stance.unreal", "claims.aversions.likes_before", "claims.aversions.dislikes_before", "grammar.imperatives")
-    takes_object = clause.norm(index + 1) in cues("grammar.determiners") and not is_function_word(word)
+    verbs = (
+        "stance.unreal",
+        "claims.aversions.likes_before",
+        "claims.aversions.dislikes_before",
+        "grammar.imperatives",
+    )
+    takes_object = clause.norm(index + 1) in cues("grammar.determiners") and not is_function_word(
+        word
+    )
     listed = any(cues(name).length_at(clause.all, index) for name in verbs)
-    return listed or takes_object or word.norm in ("need", "needs") or (_looks_like_verb(word) and word.norm.endswith("ing"))
+    return (
+        listed
+        or takes_object
+        or word.norm in ("need", "needs")
+        or (_looks_like_verb(word) and word.norm.endswith("ing"))
+    )
 
 
 def subject_of(clause: Clause, verb: int) -> tuple[tuple[Person, ...], int] | None:
@@ -175,11 +200,23 @@ def subject_of(clause: Clause, verb: int) -> tuple[tuple[Person, ...], int] | No
                 index -= 1
                 continue
             return ((subject,), index) if subject else None
-        if word in ("who", "whos", "that") and index - 1 > clause.start or clause.all[index - 1].is_mark:
+        if (
+            (word in ("who", "whos", "that")
+            and index - 1 > clause.start)
+            or clause.all[index - 1].is_mark
+        ):
             index -= 1
             continue
         skipped = _between_subject_and_verb()
-        step = next((n for n in (3, 2, 1) if index - n >= clause.start and skipped.length_at(clause.all[:index], index - n) == n), 0)
+        step = next(
+            (
+                n
+                for n in (3, 2, 1)
+                if index - n >= clause.start
+                and skipped.length_at(clause.all[:index], index - n) == n
+            ),
+            0,
+        )
         if not step and word not in ("and", "plus"):
             return None
         index -= step or 1
@@ -191,14 +228,18 @@ def _lacks_subject(clause: Clause) -> bool:
     word = clause.norm(clause.first)
     verbs = (kind_cues("claims.holding", kind) for kind in table("claims")["holding"])
     opens_with_verb = any(holding.length_at(clause.all, clause.first) for holding in verbs)
-    return opens_with_verb or word.isdigit() or any(m.start == clause.first for m in clause.mentions)
+    return (
+        opens_with_verb or word.isdigit() or any(m.start == clause.first for m in clause.mentions)
+    )
 
 
 def _unspoken_subject(clause: Clause, verb: int) -> tuple[tuple[Person, ...], int] | None:
     opening = clause.norm(min(clause.first, verb))
     rest = clause.after(verb + 1)
     # "having a cat is expensive" is about anyone.
-    general = opening.endswith("ing") and any(w.norm in ("is", "sounds", "seems", "can", "must", "means") for w in rest)
+    general = opening.endswith("ing") and any(
+        w.norm in ("is", "sounds", "seems", "can", "must", "means") for w in rest
+    )
     if general and not any(word.norm in ("me", "my") for word in rest):
         return None
     if opening in ("has", "is", "takes", "uses", "needs", "keeps", "gets", "wears", "who"):
@@ -221,7 +262,11 @@ def _verb_fits(clause: Clause, verb: Span, mention: Mention) -> bool:
     if said in ("need", "needs"):
         return mention.kind != "medicine" and clause.norm(verb.end) not in ("a", "an", "some", "to")
     # "I'm in a wheelchair", but not "I'm at the nurse" or "I work for a lawyer".
-    return not (mention.kind == "occupation" and said.endswith(("for", "with")) and clause.norm(verb.end) in ("a", "an"))
+    return not (
+        mention.kind == "occupation"
+        and said.endswith(("for", "with"))
+        and clause.norm(verb.end) in ("a", "an")
+    )
 
 
 def _by_verb(clause: Clause, mention: Mention) -> Anchor | None:
@@ -238,13 +283,21 @@ def _by_verb(clause: Clause, mention: Mention) -> Anchor | None:
     return _corrected(clause, mention) or _own_verb(clause, mention)
 
 
-def _describes_subject(clause: Clause, verb: Span, said: str) -> tuple[tuple[Person, ...], int] | None:
+def _describes_subject(
+    clause: Clause, verb: Span, said: str
+) -> tuple[tuple[Person, ...], int] | None:
     """ "I'm a nurse with asthma", "what can I eat as a diabetic", "I live alone with two cats"."""
     before = [reference for reference in clause.people if reference.end <= verb.start]
     if said.startswith("as a") and before and before[-1].person == USER:
         return (USER,), verb.start
-    describing = any(word.norm in ("am", "is", "'s", "live", "lives", "living") for word in clause.before(verb.start))
-    busy = any(_looks_like_verb(word) and word.norm.endswith("ing") and word.norm != "living" for word in clause.before(verb.start))
+    describing = any(
+        word.norm in ("am", "is", "'s", "live", "lives", "living")
+        for word in clause.before(verb.start)
+    )
+    busy = any(
+        _looks_like_verb(word) and word.norm.endswith("ing") and word.norm != "living"
+        for word in clause.before(verb.start)
+    )
     follows_concept = clause.mention_ending(verb.start) is not None
     if said == "with" or (said == "on" and follows_concept):
         if describing and not busy and clause.subject:
@@ -257,9 +310,13 @@ def _describes_subject(clause: Clause, verb: Span, said: str) -> tuple[tuple[Per
 def _corrected(clause: Clause, mention: Mention) -> Anchor | None:
     """ "Sorry, I meant apixaban"."""
     corrects = cues("claims.correction").within(clause.earlier(mention.start))
-    lead = [word.norm for word in clause.before(mention.start) if word.norm not in ("a", "an", "the", "actually")]
+    lead = [
+        word.norm
+        for word in clause.before(mention.start)
+        if word.norm not in ("a", "an", "the", "actually")
+    ]
     if corrects and lead[-1:] and lead[-1] in ("meant", "mean", "is", "'s", "its", "was", "be"):
-        return Anchor((USER,), clause.start, "verb", "is")
+        return Anchor((USER,), clause.start, "verb", "meant")
     return None
 
 
@@ -282,28 +339,75 @@ def _opening(clause: Clause, mention: Mention) -> Anchor | None:
     after = clause.after(mention.end)
     if definite and clause.speaks_of_self:
         at_home = mention.kind in ("animal", "person") and clause.norm(mention.start - 1) == "the"
-        elsewhere = clause.norm(mention.end) in ("at", "in", "from", "that", "on", "across", "outside", "down", "i", "we")
+        elsewhere = clause.norm(mention.end) in (
+            "at",
+            "in",
+            "from",
+            "that",
+            "on",
+            "across",
+            "outside",
+            "down",
+            "i",
+            "we",
+        )
         cause = cues("claims.because_of").closes(clause.before(mention.start - 1))
         if (at_home and not elsewhere) or (cause and mention.kind in ("condition", "medicine")):
             return Anchor((USER,), clause.start, "implied")
     counted = all(
-        word.norm.isdigit() or word.norm in ("weeks", "months", "years", "days", "day", "mg", "of", "on", "new", "type", "severe", "bad", "lifelong")
-        or any(word in clause.all[m.start : m.end] for m in clause.mentions) or word.norm in cues("grammar.list_marks")
+        word.norm.isdigit()
+        or word.norm
+        in (
+            "weeks",
+            "months",
+            "years",
+            "days",
+            "day",
+            "mg",
+            "of",
+            "on",
+            "new",
+            "type",
+            "severe",
+            "bad",
+            "lifelong",
+        )
+        or any(word in clause.all[m.start : m.end] for m in clause.mentions)
+        or word.norm in cues("grammar.list_marks")
         for word in lead
     )
     if mention.kind not in _OPENING_KINDS or not counted:
         return None
-    affected = [r.person for r in clause.people if r.start >= mention.end and r.person and r.person != STRANGER]
+    affected = [
+        r.person
+        for r in clause.people
+        if r.start >= mention.end and r.person and r.person != STRANGER
+    ]
     affects = mention.kind != "occupation" and cues("claims.affects").within(after[:8])
-    affects = affects and not (mention.kind == "animal" and clause.norm(mention.end - 1).endswith("s") and not definite)
+    affects = affects and not (
+        mention.kind == "animal" and clause.norm(mention.end - 1).endswith("s") and not definite
+    )
     alone = all(word.is_mark for word in after) or clause.norm(mention.end) == ","
-    fragment = cues("claims.fragment_goes_on").opens(after) or after[:1] and after[0].norm.isdigit()
-    general = any(word.norm in ("is", "are", "can", "was", "were") for word in after[:6]) and not affects
+    fragment = cues("claims.fragment_goes_on").opens(after) or (after[:1] and after[0].norm.isdigit())
+    general = (
+        any(word.norm in ("is", "are", "can", "was", "were") for word in after[:6]) and not affects
+    )
     has_more = len(clause.all) > mention.end + 2 or len(clause.next_sentence) > 0 or bool(lead)
     if affects or (not general and (fragment or (alone and has_more))):
         earlier = clause.carried if clause.start > 0 and clause.carried and not affects else USER
         other = affected[0] if affected and not affected[0].role == mention.concept else None
-        return Anchor((other if affects and other and other.circle != "self" and clause.norm(mention.end + 1) == "my" else earlier,), clause.start, "implied")
+        return Anchor(
+            (
+                other
+                if affects
+                and other
+                and other.circle != "self"
+                and clause.norm(mention.end + 1) == "my"
+                else earlier,
+            ),
+            clause.start,
+            "implied",
+        )
     return None
 
 
@@ -315,12 +419,22 @@ def _implied(clause: Clause, mention: Mention) -> Anchor | None:
         return owned
     if any(clause.norm(position) in cues("people.own") for position in mention.positions):
         return Anchor((USER,), mention.start, "possessive")
-    before = [r for r in clause.people if r.start <= mention.start and not r.is_carer and clause.norm(r.start) not in ("you", "u")]
+    before = [
+        r
+        for r in clause.people
+        if r.start <= mention.start and not r.is_carer and clause.norm(r.start) not in ("you", "u")
+    ]
     owner = before[-1].person if before else None
     if owner and owner.circle == "household" and mention.kind in ("animal", "person"):
         owner = USER
-    if mention.kind == "animal" and owner == STRANGER and clause.norm(before[-1].start) in ("she", "he"):
+    if (
+        mention.kind == "animal"
+        and owner == STRANGER
+        and clause.norm(before[-1].start) in ("she", "he")
+    ):
         owner = USER
     if not owner and (clause.asks or (clause.is_request and not clause.speaks_of_self)):
         return None
-    return Anchor((owner or (clause.carried if clause.start else None) or USER,), clause.start, "implied")
+    return Anchor(
+        (owner or (clause.carried if clause.start else None) or USER,), clause.start, "implied"
+    )

@@ -33,19 +33,37 @@ def _cue(name: str, clause: Clause) -> Iterator[Span]:
 
 def _is_term_word(clause: Clause, index: int) -> bool:
     word = clause.norm(index)
-    if not word or word.isdigit() or is_function_word(clause.all[index]) or word in cues("people.own"):
+    if (
+        not word
+        or word.isdigit()
+        or is_function_word(clause.all[index])
+        or word in cues("people.own")
+    ):
         return False
-    return word not in cues("grammar.adverbs") and word not in cues("stance.after_denial") and word not in cues("grammar.list_marks") and word != "'s"
+    return (
+        word not in cues("grammar.adverbs")
+        and word not in cues("stance.after_denial")
+        and word not in cues("grammar.list_marks")
+        and word != "'s"
+    )
 
 
 def _things(clause: Clause, start: int, end: int, *, backwards: bool = False) -> list[_Thing]:
     """The concepts in one item of a list, or failing that its words."""
-    named = [m for m in clause.mentions if start <= m.start and m.end <= end and not m.is_cue and not m.scattered]
-    named = [m for m in named if m.kind in _ALLERGENS] or [m for m in named if m.kind in ("activity", "place")]
+    named = [
+        m
+        for m in clause.mentions
+        if start <= m.start and m.end <= end and not m.is_cue and not m.scattered
+    ]
+    named = [m for m in named if m.kind in _ALLERGENS] or [
+        m for m in named if m.kind in ("activity", "place")
+    ]
     if named:
         # Of "raw shrimp" or "sulfa drugs", the first concept is the narrow one.
         nearest = named[-1] if backwards else named[0]
-        return [_Thing(m.start, m.end, m.concept) for m in named if m.positions == nearest.positions]
+        return [
+            _Thing(m.start, m.end, m.concept) for m in named if m.positions == nearest.positions
+        ]
     kept = [i for i in range(start, end) if clause.norm(i) not in cues("claims.aversions.no_thing")]
     unspaced = bool(kept) and UNSPACED.match(clause.norm(kept[0])) is not None
     if not kept or len(kept) > _LONGEST_TERM + 2 * unspaced:
@@ -58,18 +76,52 @@ def _list_after(clause: Clause, index: int, limit: int) -> list[_Thing]:
     found: list[_Thing] = []
     inside = {p for m in clause.mentions if not m.scattered for p in range(m.start, m.end)}
     while index < limit:
-        while clause.norm(index) in cues("grammar.determiners") or clause.norm(index) in ("most", "also", "especially", "like", "eating", "kinds", "types", "of", "to", "(", ":"):
+        while clause.norm(index) in cues("grammar.determiners") or clause.norm(index) in (
+            "most",
+            "also",
+            "especially",
+            "like",
+            "eating",
+            "kinds",
+            "types",
+            "of",
+            "to",
+            "(",
+            ":",
+        ):
             index += 1
         end = index
-        while end < limit and (end in inside or _is_term_word(clause, end) or (clause.norm(end) == "-" and end > index)):
+        while end < limit and (
+            end in inside or _is_term_word(clause, end) or (clause.norm(end) == "-" and end > index)
+        ):
             end += 1
         things = _things(clause, index, end)
         # Further on in a list, unknown words are likelier the next thought than the next item.
-        is_item = clause.ends_phrase(end) and end - index <= 2 and clause.norm(end) not in cues("grammar.determiners") and clause.norm(end) not in cues("grammar.prepositions")
-        is_item = is_item and not any(clause.norm(i).endswith("ing") or clause.norm(i) in cues("claims.aversions.symptoms") for i in range(index, end))
-        found += [t for t in things if not found or (t.concept and t.start - index <= 1 and not cues("claims.aversions.likes_before").length_at(clause.all, index)) or (is_item and not t.concept)]
+        is_item = (
+            clause.ends_phrase(end)
+            and end - index <= 2
+            and clause.norm(end) not in cues("grammar.determiners")
+            and clause.norm(end) not in cues("grammar.prepositions")
+        )
+        is_item = is_item and not any(
+            clause.norm(i).endswith("ing") or clause.norm(i) in cues("claims.aversions.symptoms")
+            for i in range(index, end)
+        )
+        found += [
+            t
+            for t in things
+            if not found
+            or (
+                t.concept
+                and t.start - index <= 1
+                and not cues("claims.aversions.likes_before").length_at(clause.all, index)
+            )
+            or (is_item and not t.concept)
+        ]
         joined = end
-        while step := cues("grammar.list_marks").length_at(clause.all[:limit], joined) or clause.norm(joined) in ("(", "especially", "like", "including"):
+        while step := cues("grammar.list_marks").length_at(
+            clause.all[:limit], joined
+        ) or clause.norm(joined) in ("(", "especially", "like", "including"):
             joined += step
         if joined == end:
             break
@@ -82,12 +134,29 @@ def _list_before(clause: Clause, index: int) -> list[_Thing]:
     found: list[_Thing] = []
     index -= clause.norm(index - 1) == "-"
     while index > clause.start:
-        mention = next((m for m in clause.mentions if m.end == index and m.kind in _ALLERGENS and not m.is_cue and not m.scattered), None)
+        mention = next(
+            (
+                m
+                for m in clause.mentions
+                if m.end == index and m.kind in _ALLERGENS and not m.is_cue and not m.scattered
+            ),
+            None,
+        )
         if mention:
             found.insert(0, _Thing(mention.start, index, mention.concept))
-        elif not found and _is_term_word(clause, index - 1) and not UNSPACED.match(clause.norm(index - 1)):
-            verb = clause.norm(index - 1) in cues("claims.holding.condition") or clause.norm(index - 1) in cues("claims.any")
-            found = [] if verb or clause.person_ending(index) else _things(clause, index - 1, index, backwards=True)
+        elif (
+            not found
+            and _is_term_word(clause, index - 1)
+            and not UNSPACED.match(clause.norm(index - 1))
+        ):
+            verb = clause.norm(index - 1) in cues("claims.holding.condition") or clause.norm(
+                index - 1
+            ) in cues("claims.any")
+            found = (
+                []
+                if verb or clause.person_ending(index)
+                else _things(clause, index - 1, index, backwards=True)
+            )
         if not mention or not found:
             break
         index = found[0].start
@@ -105,8 +174,16 @@ def _has_symptoms(clause: Clause) -> bool:
 
 def _phrases(clause: Clause) -> Iterator[tuple[str, Span, list[_Thing]]]:
     """Each relation with the span of its whole phrase and its objects."""
-    before = sorted((span, relation) for name, relation in _BEFORE.items() for span in _cue(f"{name}_before", clause))
-    before = [(s, r) for s, r in before if not any(o.start <= s.start and s.end <= o.end and o != s for o, _ in before)]
+    before = sorted(
+        (span, relation)
+        for name, relation in _BEFORE.items()
+        for span in _cue(f"{name}_before", clause)
+    )
+    before = [
+        (s, r)
+        for s, r in before
+        if not any(o.start <= s.start and s.end <= o.end and o != s for o, _ in before)
+    ]
     for number, (span, relation) in enumerate(before):
         limit = before[number + 1][0].start if number + 1 < len(before) else clause.end
         if things := _list_after(clause, span.end, limit):
@@ -129,14 +206,27 @@ def _judge_phrase(clause: Clause, span: Span, now: datetime) -> tuple[Stance, An
     reduced = replace(clause, mentions=[*others, phrase])
     if judged := judge(reduced, phrase, now):
         return judged
-    inner = [r for r in clause.people if span.start <= r.start < span.end + 3 and r.person and r.person.circle != "stranger"]
+    inner = [
+        r
+        for r in clause.people
+        if span.start <= r.start < span.end + 3 and r.person and r.person.circle != "stranger"
+    ]
     subject = subject_of(clause, span.start)
-    if clause.is_request or not subject or cues("stance.unreal").within(clause.before(span.start)) or is_imagined(clause, span.start):
+    if (
+        clause.is_request
+        or not subject
+        or cues("stance.unreal").within(clause.before(span.start))
+        or is_imagined(clause, span.start)
+    ):
         return None
     opens_with_verb = not any(m.start == span.start for m in clause.mentions)
-    affected = [r.person for r in inner if r.person and clause.norm(r.start) in ("me", "her", "him", "my")]
+    affected = [
+        r.person for r in inner if r.person and clause.norm(r.start) in ("me", "her", "him", "my")
+    ]
     if (opens_with_verb or affected) and not is_negated(clause.all[subject[1] : span.start]):
-        return Stance.HOLDS, Anchor(tuple(affected[:1]) if not opens_with_verb else subject[0], clause.start, "verb")
+        return Stance.HOLDS, Anchor(
+            tuple(affected[:1]) if not opens_with_verb else subject[0], clause.start, "verb"
+        )
     return None
 
 
@@ -145,14 +235,20 @@ def aversions(clause: Clause, taken: set[int], now: datetime) -> Iterator[Statem
     source = clause.sentence.source
     for relation, span, things in _phrases(clause):
         liked = relation in ("likes", "dislikes")
-        if liked and (possessive(clause, Mention("", "animal", (things[0].start,))) or clause.norm(span.start - 1) == "would"):
+        if liked and (
+            possessive(clause, Mention("", "animal", (things[0].start,)))
+            or clause.norm(span.start - 1) == "would"
+        ):
             continue
         taken.update(position for thing in things for position in range(thing.start, thing.end))
         judged = _judge_phrase(clause, span, now)
         if not judged:
             continue
         stance, tied = judged
-        if liked and (not any(r.end <= span.start for r in clause.people) or cues("claims.unlinked.chatter").within(clause.words)):
+        if liked and (
+            not any(r.end <= span.start for r in clause.people)
+            or cues("claims.unlinked.chatter").within(clause.words)
+        ):
             continue
         if relation.startswith("!"):
             stance, relation = Stance.DENIES, relation[1:]
@@ -162,7 +258,14 @@ def aversions(clause: Clause, taken: set[int], now: datetime) -> Iterator[Statem
             for thing in things:
                 term = span_text(source, clause.all[thing.start : thing.end])
                 said = Stance.UNREAL if owner == STRANGER else stance
-                yield Statement(stance=said, subject=owner, relation=relation, concept=thing.concept, term=term, total=True)
+                yield Statement(
+                    stance=said,
+                    subject=owner,
+                    relation=relation,
+                    concept=thing.concept,
+                    term=term,
+                    total=True,
+                )
     yield from _reactions(clause, taken)
     yield from _eats_again(clause, taken)
 
@@ -170,26 +273,55 @@ def aversions(clause: Clause, taken: set[int], now: datetime) -> Iterator[Statem
 def _reactions(clause: Clause, taken: set[int]) -> Iterator[Statement]:
     """An allergy told by its symptoms: "shrimp makes my throat close"."""
     symptoms = cues("claims.aversions.symptoms")
-    conditional = any(word.norm in ("when", "whenever", "if", "time", "after", "ate", "eat", "touch", "tried") for word in clause.words)
+    conditional = any(
+        word.norm in ("when", "whenever", "if", "time", "after", "ate", "eat", "touch", "tried")
+        for word in clause.words
+    )
     here = symptoms.find(clause.words)
     if clause.is_request or not (here or (conditional and symptoms.within(clause.nearby))):
         return
-    if cues("people.hearsay").within(clause.nearby) or is_negated(clause.words[: here[0].start] if here else clause.words):
+    if cues("people.hearsay").within(clause.nearby) or is_negated(
+        clause.words[: here[0].start] if here else clause.words
+    ):
         return
-    if cues("stance.supposing").within(clause.nearby) or cues("stance.recovered").within(clause.later(clause.start)):
+    if cues("stance.supposing").within(clause.nearby) or cues("stance.recovered").within(
+        clause.later(clause.start)
+    ):
         return
-    people = [r.person for r in clause.people if r.person and not r.is_carer and not any(m.end == r.end and m.kind == "animal" for m in clause.mentions)]
+    people = [
+        r.person
+        for r in clause.people
+        if r.person
+        and not r.is_carer
+        and not any(m.end == r.end and m.kind == "animal" for m in clause.mentions)
+    ]
     owner = people[0] if people else USER if clause.speaks_of_self else None
     symptom_words = {clause.start + i for span in here for i in range(*span)}
     for mention in clause.mentions:
-        is_allergen = mention.kind in ("food", "substance", "medicine", "animal") and not mention.is_cue and not mention.scattered
-        remedy = mention.kind == "medicine" and clause.norm(mention.end) == "for" or any(w.norm in ("helps", "helped", "take", "carry") for w in clause.words) and mention.kind == "medicine"
-        if not is_allergen or remedy or {*mention.positions} & (taken | symptom_words) or possessive(clause, mention):
+        is_allergen = (
+            mention.kind in ("food", "substance", "medicine", "animal")
+            and not mention.is_cue
+            and not mention.scattered
+        )
+        remedy = (
+            (mention.kind == "medicine"
+            and clause.norm(mention.end) == "for")
+            or (any(w.norm in ("helps", "helped", "take", "carry") for w in clause.words)
+            and mention.kind == "medicine")
+        )
+        if (
+            not is_allergen
+            or remedy
+            or {*mention.positions} & (taken | symptom_words)
+            or possessive(clause, mention)
+        ):
             continue
         if owner and owner != STRANGER:
             taken.update(mention.positions)
             term = span_text(clause.sentence.source, clause.all[mention.start : mention.end])
-            yield Statement(subject=owner, relation="allergic_to", concept=mention.concept, term=term)
+            yield Statement(
+                subject=owner, relation="allergic_to", concept=mention.concept, term=term
+            )
 
 
 def _eats_again(clause: Clause, taken: set[int]) -> Iterator[Statement]:
@@ -199,10 +331,21 @@ def _eats_again(clause: Clause, taken: set[int]) -> Iterator[Statement]:
     for span in _cue("can_again", clause):
         subject = subject_of(clause, span.start)
         lead = clause.before(span.start)
-        if not subject or is_negated(lead) or cues("stance.unreal").within(lead) or is_imagined(clause, span.start):
+        if (
+            not subject
+            or is_negated(lead)
+            or cues("stance.unreal").within(lead)
+            or is_imagined(clause, span.start)
+        ):
             continue
         able = clause.norm(span.start) in ("can", "reintroduced")
         for thing in _list_after(clause, span.end, clause.end):
             if thing.concept and thing.start not in taken:
                 for relation in ("avoids", "allergic_to") if able else ("avoids",):
-                    yield Statement(stance=Stance.ENDS, subject=subject[0][-1], relation=relation, concept=thing.concept, total=True)
+                    yield Statement(
+                        stance=Stance.ENDS,
+                        subject=subject[0][-1],
+                        relation=relation,
+                        concept=thing.concept,
+                        total=True,
+                    )

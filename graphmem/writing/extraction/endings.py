@@ -22,11 +22,20 @@ def unnamed_endings(
     """`topic` is what the user last said they have, for a pronoun to point to."""
     if clause.is_request or is_imagined(clause, clause.end - 1):
         return
-    for statement in (*_by_event(clause, riskmap), *_by_name(clause, pets), *_of_person(clause, riskmap)):
+    for statement in (
+        *_by_event(clause, riskmap),
+        *_by_name(clause, pets),
+        *_of_person(clause, riskmap),
+    ):
         yield replace(statement, timing=Timing(past_moment(clause.words, now)))
     if topic and topic.concept and _by_pronoun(clause, riskmap.kind(topic.concept), topic):
         when = Timing(past_moment(clause.words, now))
-        yield replace(topic, stance=Stance.ENDS, timing=when, total=any(w.norm in ("them", "they") for w in clause.words))
+        yield replace(
+            topic,
+            stance=Stance.ENDS,
+            timing=when,
+            total=any(w.norm in ("them", "they") for w in clause.words),
+        )
 
 
 def _has_ended(clause: Clause, index: int, kind: str) -> bool:
@@ -39,13 +48,22 @@ def _by_pronoun(clause: Clause, kind: str, topic: Statement) -> bool:
     pronouns = ("she", "he", "her", "him", "them", "they") if kind == "animal" else ("it", "them")
     for index in range(clause.start, clause.end):
         reference = clause.person_ending(index + 1)
-        is_human = reference and reference.person and reference.person not in (STRANGER, USER) and reference.person.role != topic.concept
+        is_human = (
+            reference
+            and reference.person
+            and reference.person not in (STRANGER, USER)
+            and reference.person.role != topic.concept
+        )
         if clause.norm(index) in pronouns and not is_human and _has_ended(clause, index, kind):
             return True
     # "I was on lithium but stopped", with no object at all.
     bare = clause.norm(clause.first + (clause.norm(clause.first) == "i"))
     alone = clause.ends_phrase(clause.first + 1 + (clause.norm(clause.first) == "i"))
-    stops = bare in ("stopped", "quit") and alone and kind in ("medicine", "practice", "occupation", "activity")
+    stops = (
+        bare in ("stopped", "quit")
+        and alone
+        and kind in ("medicine", "practice", "occupation", "activity")
+    )
     return stops and has_happened(clause, Span(clause.first, clause.first + 1))
 
 
@@ -62,19 +80,42 @@ def _by_event(clause: Clause, riskmap: RiskMap) -> Iterator[Statement]:
             people = [r.person for r in clause.people if r.end <= verb.start and r.person]
             subject = subject_of(clause, verb.start)
             owner = subject[0][-1] if subject else people[-1] if people else USER
-            long_ago = cues("stance.long_ago").within(clause.words) or any(w.norm in ("first", "last", "after") and clause.norm(verb.start - 1) != "" for w in clause.before(verb.start))
-            if concept in riskmap.concepts and owner != STRANGER and not long_ago and has_happened(clause, verb):
+            long_ago = cues("stance.long_ago").within(clause.words) or any(
+                w.norm in ("first", "last", "after") and clause.norm(verb.start - 1) != ""
+                for w in clause.before(verb.start)
+            )
+            if (
+                concept in riskmap.concepts
+                and owner != STRANGER
+                and not long_ago
+                and has_happened(clause, verb)
+            ):
                 relation = KINDS[riskmap.kind(concept)] or "has"
-                yield Statement(stance=Stance.ENDS, subject=owner, relation=relation, concept=concept)
+                yield Statement(
+                    stance=Stance.ENDS,
+                    subject=owner,
+                    relation=relation,
+                    concept=concept,
+                    total=True,
+                )
 
 
 def _of_person(clause: Clause, riskmap: RiskMap) -> Iterator[Statement]:
     """When a housemate moves out, their cat and their allergy go with them."""
     for reference in clause.people:
         person = reference.person
-        if not person or person in (USER, STRANGER) or person.role in riskmap.concepts and riskmap.kind(person.role) == "animal":
+        if (
+            not person
+            or person in (USER, STRANGER)
+            or (person.role in riskmap.concepts
+            and riskmap.kind(person.role) == "animal")
+        ):
             continue
         verb = reference.end + (clause.norm(reference.end) in ("just", "finally", "recently"))
-        if (length := cues("stance.gone").length_at(clause.all, verb)) and has_happened(clause, Span(verb, verb + length)):
+        if (length := cues("stance.gone").length_at(clause.all, verb)) and has_happened(
+            clause, Span(verb, verb + length)
+        ):
             if person.circle == "household" or clause.norm(verb) != "moved":
-                yield Statement(stance=Stance.ENDS, subject=person, relation=ANY_RELATION, total=True)
+                yield Statement(
+                    stance=Stance.ENDS, subject=person, relation=ANY_RELATION, total=True
+                )

@@ -104,14 +104,26 @@ def _commanded(statement: Statement, clause: Clause) -> Statement:
     def is_ordered(name: str) -> bool:
         # "I remember that..." and "I always forget my..." give no order.
         spans = cues(name).find(lead)
-        return any(not any(w.norm in ("i", "we", "they", "people", "not", "never", "别", "要") for w in lead[max(s.start - 3, 0) : s.start]) for s in spans)
+        return any(
+            not any(
+                w.norm in ("i", "we", "they", "people", "not", "never", "别", "要")
+                for w in lead[max(s.start - 3, 0) : s.start]
+            )
+            for s in spans
+        )
 
     if is_ordered("claims.pin"):
         return replace(statement, pinned=True, lasting=True)
-    return replace(statement, stance=Stance.FORGET, total=True) if is_ordered("claims.forget") else statement
+    return (
+        replace(statement, stance=Stance.FORGET, total=True)
+        if is_ordered("claims.forget")
+        else statement
+    )
 
 
-def _own_words(text: str, clauses: Sequence[Clause], found: Sequence[list[Statement]], index: int) -> str:
+def _own_words(
+    text: str, clauses: Sequence[Clause], found: Sequence[list[Statement]], index: int
+) -> str:
     """The clause, with the neighbours that state nothing of their own and ask for nothing."""
 
     def joins(other: int) -> bool:
@@ -139,24 +151,55 @@ def _settled(statements: list[Statement], riskmap: RiskMap) -> list[Statement]:
 
     def related(a: Statement, b: Statement) -> bool:
         same = a.relation == b.relation and a.subject.is_same(b.subject)
-        return same and (riskmap.is_a(a.concept, b.concept) or riskmap.is_a(b.concept, a.concept))
+        return same and riskmap.are_related(a.concept, b.concept)
 
     def is_redundant(statement: Statement) -> Iterator[bool]:
         for other in by_relation[statement.relation][:200]:
             if other is statement:
                 continue
             if other.stance in (Stance.ENDS, Stance.DENIES) and related(other, statement):
-                survivor = statement.names and other.names != statement.names or statement.count > 1 and not other.total
+                survivor = (
+                    (statement.names
+                    and other.names != statement.names)
+                    or (statement.count > 1
+                    and not other.total)
+                )
                 yield statement.in_passing and not survivor
-            elif other.stance is Stance.HOLDS and statement.relation == "cares_for" and other.timing.born:
+            elif (
+                other.stance is Stance.HOLDS
+                and statement.relation == "cares_for"
+                and other.timing.born
+            ):
                 yield not statement.timing.born
-            elif other.stance is Stance.HOLDS and other.text == statement.text and related(other, statement):
-                yield other.concept != statement.concept and riskmap.is_a(other.concept, statement.concept) and not statement.names
+            elif (
+                other.stance is Stance.HOLDS
+                and other.text == statement.text
+                and related(other, statement)
+            ):
+                yield (
+                    other.concept != statement.concept
+                    and riskmap.is_a(other.concept, statement.concept)
+                    and not statement.names
+                )
 
     unique: dict[object, Statement] = {}
     for s in statements:
-        unique.setdefault((s.stance, s.subject, s.relation, s.concept or s.term or s.text, s.names, s.timing.born), s)
+        unique.setdefault(
+            (
+                s.stance,
+                s.subject,
+                s.relation,
+                s.concept or s.term or s.text,
+                s.names,
+                s.timing.born,
+            ),
+            s,
+        )
     by_relation: dict[str, list[Statement]] = {}
     for statement in unique.values():
         by_relation.setdefault(statement.relation, []).append(statement)
-    return [s for s in unique.values() if s.stance is not Stance.HOLDS or not s.concept or not any(is_redundant(s))]
+    return [
+        s
+        for s in unique.values()
+        if s.stance is not Stance.HOLDS or not s.concept or not any(is_redundant(s))
+    ]

@@ -22,11 +22,16 @@ _ALWAYS_LINKED = ("condition", "medicine", "animal", "occupation", "practice", "
 _CHILDREN = ("daughter", "son", "child")
 
 
-def holdings(clause: Clause, taken: set[int], riskmap: RiskMap, now: datetime) -> Iterator[Statement]:
+def holdings(
+    clause: Clause, taken: set[int], riskmap: RiskMap, now: datetime
+) -> Iterator[Statement]:
     """Words at `taken` belong to an allergy or a dislike, and are not held."""
     for mention in (*clause.mentions, *_openings(clause, riskmap)):
         relation = KINDS[mention.kind] or ("owns" if mention.kind in ("plant", "product") else None)
-        if not relation or (not taken.isdisjoint(mention.positions) and mention.kind not in ("condition", "practice")):
+        if not relation or (
+            not taken.isdisjoint(mention.positions)
+            and mention.kind not in ("condition", "practice")
+        ):
             continue
         if mention.kind not in _ALWAYS_LINKED and not riskmap.exposures(relation, mention.concept):
             if not riskmap.is_a(mention.concept, "plant"):
@@ -51,19 +56,30 @@ def _openings(clause: Clause, riskmap: RiskMap) -> Iterator[Mention]:
 
 
 def _statement(
-    clause: Clause, mention: Mention, relation: str, stance: Stance, tied: Anchor, owner: Person, riskmap: RiskMap, now: datetime
+    clause: Clause,
+    mention: Mention,
+    relation: str,
+    stance: Stance,
+    tied: Anchor,
+    owner: Person,
+    riskmap: RiskMap,
+    now: datetime,
 ) -> Statement:
     lead = clause.all[max(mention.start - 3, clause.start) : mention.start]
     last = clause.norm(mention.end - 1)
     plural = not mention.is_cue and last.endswith("s") and not last.endswith(("ss", "us"))
     counts = [int(n) for word in lead if (n := number(word.norm)) and word.norm not in ("a", "an")]
     names = _pet_names(clause, mention) if mention.kind == "animal" else ()
-    one_of = any(word.norm == "of" for word in lead) and any(w.norm == "one" for w in clause.before(mention.start))
+    one_of = any(word.norm == "of" for word in lead) and any(
+        w.norm == "one" for w in clause.before(mention.start)
+    )
     if stance is Stance.HOLDS:
         when = timing(clause, mention, riskmap.concepts[mention.concept].lasts, tied.verb, now)
     else:
         when = Timing(past_moment(clause.words, now))
-    changed = "claims.strong_change" if mention.kind in ("medicine", "possession") else "claims.change"
+    changed = (
+        "claims.change" if mention.kind in ("occupation", "practice") else "claims.strong_change"
+    )
     if mention.kind == "person" and owner.role in _CHILDREN:
         owner = USER  # "my son is a toddler"
     return Statement(
@@ -71,12 +87,20 @@ def _statement(
         subject=owner,
         relation=relation,
         concept=mention.concept,
-        term="" if mention.scattered else span_text(clause.sentence.source, clause.all[mention.start : mention.end]),
+        term=""
+        if mention.scattered
+        else span_text(clause.sentence.source, clause.all[mention.start : mention.end]),
         names=names,
-        count=max(len(names), max([2, *counts[-1:]]) if plural else 1) if mention.kind == "animal" else 1,
-        total=not one_of and (plural or stance is Stance.DENIES or cues("stance.everything").within(lead)),
+        count=max(len(names), max([2, *counts[-1:]]) if plural else 1)
+        if mention.kind == "animal"
+        else 1,
+        total=not one_of
+        and (plural or stance is Stance.DENIES or cues("stance.everything").within(lead)),
         in_passing=tied.how != "verb",
-        replaces=(cues(changed).within(clause.words) and tied.how == "verb") or (tied.verb == "is" and cues("claims.correction").within(clause.nearby)),
+        replaces=cues(changed).within(clause.words)
+        and tied.how == "verb"
+        and not cues("claims.besides").within(clause.words),
+        corrects=tied.verb == "meant",
         timing=when,
     )
 
@@ -91,12 +115,18 @@ def _pet_names(clause: Clause, mention: Mention) -> tuple[str, ...]:
         if not 0 <= index < len(words) or not words[index].norm.isalpha():
             return False
         word = words[index]
-        return not is_function_word(word) and word.norm not in cues("grammar.adverbs") and word.norm not in cues("people.own")
+        return (
+            not is_function_word(word)
+            and word.norm not in cues("grammar.adverbs")
+            and word.norm not in cues("people.own")
+        )
 
     def norm(index: int) -> str:
         return words[index].norm if 0 <= index < len(words) else "."
 
-    owner = next((i for i in range(mention.start - 1, mention.start - 4, -1) if norm(i) in ("my", "our")), 0)
+    owner = next(
+        (i for i in range(mention.start - 1, mention.start - 4, -1) if norm(i) in ("my", "our")), 0
+    )
     if owner == 2 and norm(1) in (",", "is") and is_word(0):
         return (norm(0),)
     index = mention.end + (norm(mention.end) == "'s")
@@ -107,8 +137,12 @@ def _pet_names(clause: Clause, mention: Mention) -> tuple[str, ...]:
     names = []
     while is_word(index):
         closed = not norm(index + 1).isalpha() or norm(index + 1) == "and"
-        verb_next = norm(index + 1) in ("is", "has", "died", "keeps", "passed", "was") and not norm(index).endswith(("s", "ed", "ing", "ly"))
-        if not (introduced or looks_like_name(words, index, source) or (set_off and closed) or verb_next):
+        verb_next = norm(index + 1) in ("is", "has", "died", "keeps", "passed", "was") and not norm(
+            index
+        ).endswith(("s", "ed", "ing", "ly"))
+        if not (
+            introduced or looks_like_name(words, index, source) or (set_off and closed) or verb_next
+        ):
             break
         names.append(norm(index))
         if norm(index + 1) not in ("and", ",") or not norm(mention.end - 1).endswith("s"):
@@ -125,11 +159,16 @@ def children(clause: Clause, riskmap: RiskMap, now: datetime) -> Iterator[Statem
             continue
         if is_imagined(clause, reference.start) or is_negated(clause.before(reference.start)):
             continue
-        bare = clause.norm(reference.start) not in ("my", "our", "the", "she", "he", "a", "an", "我") and reference.start > clause.first
+        bare = (
+            clause.norm(reference.start) not in ("my", "our", "the", "she", "he", "a", "an", "我")
+            and reference.start > clause.first
+        )
         later = [r.start for r in clause.people if r.start > reference.end and r.person != child]
         own = clause.all[reference.start : min([clause.end, reference.end + 10, *later])]
         if bare or any(word.norm in ("was", "were") for word in own) or not (old := age(own)):
             continue
         if stage := riskmap.stage_of_life(old):
             names = tuple(filter(None, (child.role, child.name)))
-            yield Statement(relation="cares_for", concept=stage, names=names, timing=Timing(born=now - old))
+            yield Statement(
+                relation="cares_for", concept=stage, names=names, timing=Timing(born=now - old)
+            )

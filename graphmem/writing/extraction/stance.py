@@ -46,9 +46,14 @@ def is_imagined(clause: Clause, index: int) -> bool:
     supposed = cues("stance.supposing").within(clause.earlier(index))
     # "if I got a new sofa, would my cat scratch it" supposes the sofa and not the cat.
     presupposed = clause.norm(index - 1) in cues("people.own") and not any(
-        word.norm in ("suppose", "imagine", "hypothetically", "say") for word in clause.earlier(index)
+        word.norm in ("suppose", "imagine", "hypothetically", "say")
+        for word in clause.earlier(index)
     )
-    return hearsay or (supposed and not presupposed) or cues("stance.only_asking").within(clause.later(index))
+    return (
+        hearsay
+        or (supposed and not presupposed)
+        or cues("stance.only_asking").within(clause.later(index))
+    )
 
 
 def is_negated(words: Words) -> bool:
@@ -69,19 +74,31 @@ def _is_asserted(clause: Clause, mention: Mention, tied: Anchor) -> bool:
     lead = _own_lead(clause, mention, tied)
     if tied.how == "possessive":
         described = clause.all[tied.start : mention.start]
-        first = cues("stance.unreal").within(lead) and any(w.norm in ("first", "own", "future", "next", "dream") for w in described)
-        return not first and not any(word.norm in ("future", "dream", "imaginary", "fake") for word in described)
+        first = cues("stance.unreal").within(lead) and any(
+            w.norm in ("first", "own", "future", "next", "dream") for w in described
+        )
+        return not first and not any(
+            word.norm in ("future", "dream", "imaginary", "fake") for word in described
+        )
     if is_negated(lead) or cues("stance.unreal_after").within(clause.after(mention.end)):
         return False
     own_clause = tied.start > clause.first and clause.norm(tied.start - 1) not in ("if", "whether")
-    governing = clause.all[max(tied.start - 2, clause.start) : mention.start] if own_clause else clause.before(mention.start)
+    governing = (
+        clause.all[max(tied.start - 2, clause.start) : mention.start]
+        if own_clause
+        else clause.before(mention.start)
+    )
     if cues("stance.unreal").within(governing) and not tied.verb.startswith("as a"):
         return False
     if clause.is_request and tied.how == "verb":
         embedded = cues("claims.reported").closes(clause.before(tied.start))
         relative = any(word.norm == "who" for word in lead) or tied.verb == "with"
         of_ours = relative and clause.norm(tied.start) in cues("people.own")
-        in_order = clause.norm(tied.start) == "i" and clause.norm(tied.start + 1) in ("am", "have") and not clause.asks
+        in_order = (
+            clause.norm(tied.start) == "i"
+            and clause.norm(tied.start + 1) in ("am", "have")
+            and not clause.asks
+        )
         return embedded or of_ours or in_order or tied.verb.startswith("as a")
     return True
 
@@ -90,8 +107,14 @@ def _is_over(clause: Clause, mention: Mention, tied: Anchor, now: datetime) -> b
     lead, later = clause.before(mention.start), clause.later(mention.end)
     described = clause.all[max(mention.start - 2, clause.start) : mention.start]
     lived = mention.kind in ("animal", "person")
-    if cues("stance.former").closes(described) and not (described[-1].norm == "old" and (lived or mention.kind in ("possession", "condition"))):
-        return described[-1].norm != "first" or tied.how != "possessive" or cues("stance.past_verbs").within(clause.words)
+    if cues("stance.former").closes(described) and not (
+        described[-1].norm == "old" and (lived or mention.kind in ("possession", "condition"))
+    ):
+        return (
+            described[-1].norm != "first"
+            or tied.how != "possessive"
+            or cues("stance.past_verbs").within(clause.words)
+        )
     if lived and cues("stance.mourning").within(lead) and clause.norm(mention.start - 1) == "my":
         return True
     past = cues("stance.past_verbs").within(lead if tied.how == "verb" else clause.words)
@@ -107,16 +130,34 @@ def _is_over(clause: Clause, mention: Mention, tied: Anchor, now: datetime) -> b
         # A stroke or an implant stays with you; what one had as a child, as a rule, does not.
         return long_ago and not dated and not any(word.norm == "ago" for word in around)
     if mention.kind == "event":
-        return not cues("dates.until").within(clause.words) and not any(w.norm in ("booked", "scheduled", "next") for w in clause.words)
+        return not cues("dates.until").within(clause.words) and not any(
+            w.norm in ("booked", "scheduled", "next") for w in clause.words
+        )
     plain_past = tied.how == "verb" and _is_plain_past(lead, mention)
-    return long_ago or dated and (plain_past or tied.verb == "took") or plain_past
+    return long_ago or (dated and (plain_past or tied.verb == "took")) or plain_past
 
 
 def _is_plain_past(lead: Words, mention: Mention) -> bool:
     """ "I had a cat" and "I was on lithium", but not "I was put on lithium"."""
     said = {word.norm for word in lead}
-    goes_on = {"put", "prescribed", "started", "told", "just", "recently", "given", "to", "have", "has", "granted", "hired", "fitted"}
-    over = {"was", "were", "owned", "worked", "lived", "spent", "kept"} | ({"had"} if mention.kind != "medicine" else set())
+    goes_on = {
+        "put",
+        "prescribed",
+        "started",
+        "told",
+        "just",
+        "recently",
+        "given",
+        "to",
+        "have",
+        "has",
+        "granted",
+        "hired",
+        "fitted",
+    }
+    over = {"was", "were", "owned", "worked", "lived", "spent", "kept"} | (
+        {"had"} if mention.kind != "medicine" else set()
+    )
     return bool(said & over) and not said & goes_on
 
 
@@ -124,7 +165,11 @@ def _owners(clause: Clause, mention: Mention, tied: Anchor | None, verb: int) ->
     if owned := possessive(clause, mention):
         return owned.owners
     for reference in clause.people:
-        if verb < reference.start < mention.start and clause.norm(reference.start) in ("me", "her", "him"):
+        if verb < reference.start < mention.start and clause.norm(reference.start) in (
+            "me",
+            "her",
+            "him",
+        ):
             return (reference.person or USER,)
     subject = subject_of(clause, verb)
     return subject[0] if subject else tied.owners if tied else ()
@@ -136,31 +181,80 @@ def ending_verb(clause: Clause, mention: Mention) -> Span | None:
     holding = kind_cues("claims.holding", mention.kind)
     owned = possessive(clause, mention)
     phrase = Mention(mention.concept, mention.kind, (owned.start,)) if owned else mention
-    for span in reversed(kind_cues("stance.ends_before", mention.kind).find(clause.before(mention.start))):
+    for span in reversed(
+        kind_cues("stance.ends_before", mention.kind).find(clause.before(mention.start))
+    ):
         start, end = span.start + clause.start, span.end + clause.start
         while end < phrase.start and (step := holding.length_at(clause.all[: phrase.start], end)):
             end += step
         switched_to = any(clause.norm(i) in ("to", "for", "with") for i in range(end, phrase.start))
-        left_behind = clause.norm(start) in ("left", "out") and clause.norm(mention.end) in ("at", "in", "with", "early")
-        if (head or switched_to) and not switched_to and not left_behind and is_noun_phrase(clause, min(end, phrase.start), phrase):
+        left_behind = clause.norm(start) in ("left", "out") and clause.norm(mention.end) in (
+            "at",
+            "in",
+            "with",
+            "early",
+        )
+        if (
+            (head or switched_to)
+            and not switched_to
+            and not left_behind
+            and is_noun_phrase(clause, min(end, phrase.start), phrase)
+        ):
             return Span(start, end)
     after = mention.end
     puts = any(word.norm in ("put", "putting") for word in clause.before(mention.start))
     gave = any(word.norm in ("gave", "given", "give") for word in clause.before(mention.start))
     rest = [word.norm for word in clause.after(after)[:3]]
     if mention.kind in ("animal", "possession") and (
-        (puts and mention.kind == "animal" and (rest[:2] == ["to", "sleep"] or rest[:1] == ["down"])) or (gave and rest[:1] in (["away"], ["to"], ["up"], ["back"]))
+        (
+            puts
+            and mention.kind == "animal"
+            and (rest[:2] == ["to", "sleep"] or rest[:1] == ["down"])
+        )
+        or (gave and rest[:1] in (["away"], ["to"], ["up"], ["back"]))
     ):
         return Span(after, after + 1)
     for index in range(after, min(after + 5, clause.end)):
-        if length := kind_cues("stance.ends_after", mention.kind).length_at(clause.all[: clause.end], index):
-            has_object = clause.norm(index + length) in ("a", "an", "the", "my", "her", "his", "up", "out", "of", "all", "some")
-            has_object = has_object and clause.norm(index + length - 1) not in ("to", "with", "died")
+        if length := kind_cues("stance.ends_after", mention.kind).length_at(
+            clause.all[: clause.end], index
+        ):
+            has_object = clause.norm(index + length) in (
+                "a",
+                "an",
+                "the",
+                "my",
+                "her",
+                "his",
+                "up",
+                "out",
+                "of",
+                "all",
+                "some",
+            )
+            has_object = has_object and clause.norm(index + length - 1) not in (
+                "to",
+                "with",
+                "died",
+            )
             return None if has_object else Span(index, index + length)
         between = clause.all[index]
-        is_filler = skip_adverbs([between]) or between.norm in cues("grammar.auxiliaries") or between.norm in cues("stance.units") or between.norm in ("to", "got")
-        is_name = mention.kind == "animal" and index <= after + 1 and between.norm.isalpha() and not clause.ends_phrase(index)
-        if between.norm in ("and", "but") or (between.norm == "'s" and mention.kind == "animal") or not (is_filler or is_name):
+        is_filler = (
+            skip_adverbs([between])
+            or between.norm in cues("grammar.auxiliaries")
+            or between.norm in cues("stance.units")
+            or between.norm in ("to", "got")
+        )
+        is_name = (
+            mention.kind == "animal"
+            and index <= after + 1
+            and between.norm.isalpha()
+            and not clause.ends_phrase(index)
+        )
+        if (
+            between.norm in ("and", "but")
+            or (between.norm == "'s" and mention.kind == "animal")
+            or not (is_filler or is_name)
+        ):
             break
     return None
 
@@ -170,27 +264,54 @@ def has_happened(clause: Clause, verb: Span) -> bool:
     lead = clause.before(verb.start)
     had_to = [word.norm for word in lead[-2:]] == ["had", "to"]
     doubtful = cues("stance.not_ended").within(lead) and not had_to
-    planned = any(w.norm in ("tomorrow", "next", "soon") for w in clause.after(verb.end)) and not cues("stance.past_verbs").within(lead)
-    planned = planned and not clause.norm(verb.start).endswith("ed") or any(w.norm in ("coming", "getting", "tapering", "weaning", "going") for w in lead[-2:])
-    return not (clause.asks or doubtful or planned or cues("stance.resumed").within(clause.later(verb.end)))
+    planned = any(
+        w.norm in ("tomorrow", "next", "soon") for w in clause.after(verb.end)
+    ) and not cues("stance.past_verbs").within(lead)
+    planned = (
+        (planned
+        and not clause.norm(verb.start).endswith("ed"))
+        or any(w.norm in ("coming", "getting", "tapering", "weaning", "going") for w in lead[-2:])
+    )
+    return not (
+        clause.asks or doubtful or planned or cues("stance.resumed").within(clause.later(verb.end))
+    )
 
 
 def _ending(clause: Clause, mention: Mention, tied: Anchor | None) -> tuple[Stance, Anchor] | None:
     verb = ending_verb(clause, mention)
     negated = is_negated(clause.before(mention.start))
-    if not verb and tied and negated and cues("stance.anymore").opens(clause.after(mention.end + skip_adverbs(clause.after(mention.end)))):
-        governs = tied.how == "verb" or kind_cues("claims.holding", mention.kind).closes(clause.before(tied.start))
+    if (
+        not verb
+        and tied
+        and negated
+        and cues("stance.anymore").opens(
+            clause.after(mention.end + skip_adverbs(clause.after(mention.end)))
+        )
+    ):
+        governs = tied.how == "verb" or kind_cues("claims.holding", mention.kind).closes(
+            clause.before(tied.start)
+        )
         return (Stance.ENDS, tied) if governs and not clause.asks else None
     if not verb:
         return None
     owners = _owners(clause, mention, tied, verb.start)
-    if not owners and (verb.start >= mention.end or clause.speaks_of_self) and not any(r.person and r.person.circle in ("other", "stranger") and r.end <= mention.start for r in clause.people):
+    if (
+        not owners
+        and (verb.start >= mention.end or clause.speaks_of_self)
+        and not any(
+            r.person and r.person.circle in ("other", "stranger") and r.end <= mention.start
+            for r in clause.people
+        )
+    ):
         unowned = clause.norm(mention.start - 1) in ("a", "an") and verb.start >= mention.end
         owners = () if unowned else (USER,)
     if not owners:
         return None
     if has_happened(clause, verb):
-        mistaken = any(w.norm.startswith(("misdiagnos", "ruled", "mistake", "negative")) for w in clause.all[verb.start : verb.end])
+        mistaken = any(
+            w.norm.startswith(("misdiagnos", "ruled", "mistake", "negative"))
+            for w in clause.all[verb.start : verb.end]
+        )
         return Stance.DENIES if mistaken else Stance.ENDS, Anchor(owners, clause.start, "verb")
     # Wanting to stop something takes for granted that it goes on.
     return Stance.HOLDS, Anchor(owners, clause.start, "possessive")
@@ -203,18 +324,41 @@ def _denial(clause: Clause, mention: Mention, tied: Anchor | None) -> tuple[Stan
     if not is_negated(lead if not tied else _own_lead(clause, mention, tied)):
         return None
     trimmed = list(lead)
-    while trimmed and trimmed[-1].norm in ("a", "an", "any", "on", "taking", "actually", "really", "even", "more"):
+    while trimmed and trimmed[-1].norm in (
+        "a",
+        "an",
+        "any",
+        "on",
+        "taking",
+        "actually",
+        "really",
+        "even",
+        "more",
+    ):
         trimmed.pop()
     plain = cues("stance.plain_denial").closes(trimmed)
     after = clause.after(mention.end)
-    closed = not after or after[0].is_mark or after[0].norm in ("and", "or") or cues("stance.after_denial").opens(after)
+    closed = (
+        not after
+        or after[0].is_mark
+        or after[0].norm in ("and", "or")
+        or cues("stance.after_denial").opens(after)
+    )
     closed = closed and not (after and after[0].norm == "for")
     if not tied:
-        bare = len(trimmed) - skip_adverbs(trimmed) == 1 or (len(trimmed) > 1 and trimmed[-2].norm == ",")
+        bare = len(trimmed) - skip_adverbs(trimmed) == 1 or (
+            len(trimmed) > 1 and trimmed[-2].norm == ","
+        )
         corrects = cues("claims.correction").within(clause.nearby) and trimmed[-1].norm == "not"
         about_home = cues("stance.after_denial").opens(after) or trimmed[-1].norm == "not"
         if not ((bare and about_home) or corrects):
             return None
-        tied = Anchor((clause.carried if clause.start and clause.carried and not corrects else USER,), clause.start, "verb")
-    doubtful = cues("stance.unreal").within(lead) or cues("stance.resumed").within(clause.later(mention.end))
+        tied = Anchor(
+            (clause.carried if clause.start and clause.carried and not corrects else USER,),
+            clause.start,
+            "verb",
+        )
+    doubtful = cues("stance.unreal").within(lead) or cues("stance.resumed").within(
+        clause.later(mention.end)
+    )
     return Stance.DENIES if plain and closed and not doubtful else Stance.UNREAL, tied

@@ -39,6 +39,7 @@ class Statement:
     lasting: bool = True
     in_passing: bool = False  # Presupposed ("my cat") rather than asserted ("I have a cat").
     replaces: bool = False
+    corrects: bool = False  # Said to mend a mistake: "sorry, I meant...".
     pinned: bool = False
     origin: str = "rules"
     timing: Timing = Timing()

@@ -30,29 +30,48 @@ def _stated_end(words: Words, now: datetime, is_event: bool) -> datetime | None:
     for span in lengths(words):
         lead, rest = words[: span.start], words[span.end :]
         ahead = any(word.norm in ("next", "another") for word in lead[-2:])
-        for_a_while = cues("dates.for_a_while").closes(lead) and not cues("dates.so_far").within(words)
+        for_a_while = cues("dates.for_a_while").closes(lead) and not cues("dates.so_far").within(
+            words
+        )
         # "CDL for 12 years" tells how long it has been; a course is counted in days or weeks.
-        if ahead or (span.length < timedelta(days=200) and (for_a_while or cues("dates.course").opens(rest))):
+        if ahead or (
+            span.length < timedelta(days=200) and (for_a_while or cues("dates.course").opens(rest))
+        ):
             return now + span.length
     return None
 
 
-def timing(clause: Clause, mention: Mention, lasts: timedelta | None, verb: str, now: datetime) -> Timing:
+def timing(
+    clause: Clause, mention: Mention, lasts: timedelta | None, verb: str, now: datetime
+) -> Timing:
     words = clause.words
     is_event = mention.kind == "event"
     behind = cues("dates.behind").within(words) and not is_event
-    begins = past_moment(words, now) if behind and (lasts or any(w.norm in ("since", "started") for w in words)) else None
+    begins = (
+        past_moment(words, now)
+        if behind and (lasts or any(w.norm in ("since", "started") for w in words))
+        else None
+    )
     for span in lengths(words):
-        along = span.end + clause.start == mention.start or clause.norm(span.end + clause.start) in ("along", "post", "into")
+        along = span.end + clause.start == mention.start or clause.norm(
+            span.end + clause.start
+        ) in ("along", "post", "into")
         if along and lasts and mention.kind == "condition":
             begins = now - span.length
     due = _stated_end(words, now, is_event)
     if not due and (lasts or is_event):
         due = _stated_end([w for w in clause.all[clause.end : clause.end + 8]], now, False)
-    if mention.kind == "medicine" and verb == "took" and not due and not cues("claims.unlinked.habit").within(words):
+    if (
+        mention.kind == "medicine"
+        and verb == "took"
+        and not due
+        and not cues("claims.unlinked.habit").within(words)
+    ):
         return Timing(begins, now + _ONE_DOSE, now + _AFTER_A_STATED_END)
     if due:
-        lapses = due + max(_AFTER_A_STATED_END, lasts or timedelta(0)) if lasts or is_event else None
+        lapses = (
+            due + max(_AFTER_A_STATED_END, lasts or timedelta(0)) if lasts or is_event else None
+        )
         return Timing(begins, due, lapses)
     if lasts:
         start = begins or now

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from graphmem.language.cues import cues, table
-from graphmem.language.dates import age
+from graphmem.language.dates import age, moments
 from graphmem.language.people import STRANGER, USER
 from graphmem.language.words import span_text
 from graphmem.writing.extraction.clause import Clause, is_function_word
@@ -12,7 +12,6 @@ from graphmem.writing.extraction.stance import is_imagined
 from graphmem.writing.extraction.statement import Statement, Timing
 from graphmem.writing.extraction.timing import past_moment
 
-SINGLE_VALUED = ("named", "aged", "lives_in", "works_at", "works_as")
 _LONGEST_VALUE = 5
 
 
@@ -27,20 +26,35 @@ def slots(clause: Clause, now: datetime) -> Iterator[Statement]:
         return
     for relation in table("claims")["slots"]:
         for span in cues(f"claims.slots.{relation}").find(clause.words):
-            if clause.norm(clause.start + span.start) == "moved" and clause.start + span.start != clause.first:
+            if (
+                clause.norm(clause.start + span.start) == "moved"
+                and clause.start + span.start != clause.first
+            ):
                 continue
             start = end = clause.start + span.end
             while clause.norm(start) in ("a", "an", "the"):
                 start = end = start + 1
-            while end < min(clause.end, start + _LONGEST_VALUE) and not is_function_word(clause.all[end]) and (end == start or not clause.ends_phrase(end) or not clause.norm(end).isascii()):
+            while (
+                end < min(clause.end, start + _LONGEST_VALUE)
+                and not is_function_word(clause.all[end])
+                and (end == start or not clause.ends_phrase(end) or not clause.norm(end).isascii())
+            ):
                 end += 1
             # "I live in a flat" is no town, so it does not replace "I live in Leeds".
-            described = relation != "works_as" and clause.norm(start - 1) in ("a", "an") or clause.norm(start) in cues("people.own")
+            described = (
+                (relation != "works_as"
+                and clause.norm(start - 1) in ("a", "an"))
+                or clause.norm(start) in cues("people.own")
+            )
             if end > start and not described:
                 term = span_text(clause.sentence.source, clause.all[start:end])
                 yield Statement(relation=relation, term=term, replaces=True)
     opening = [clause.norm(clause.first + offset) for offset in (0, 1)]
-    if opening[0] == "i" and opening[1] in ("am", "turned", "just") and (old := age(clause.all[clause.first : min(clause.end, clause.first + 6)])):
+    if (
+        opening[0] == "i"
+        and opening[1] in ("am", "turned", "just")
+        and (old := age(clause.all[clause.first : min(clause.end, clause.first + 6)]))
+    ):
         if old.days > 3650:
             yield Statement(relation="aged", term=str(round(old.days / 365.25)), replaces=True)
 
@@ -53,14 +67,34 @@ def remark(clause: Clause, now: datetime) -> Statement | None:
     if not subject or subject == STRANGER or not _is_plain_statement(clause):
         return None
     spoken = [word for word in words if not word.is_mark]
-    if len(spoken) < 3 or cues("claims.unlinked.chatter").opens(words) or spoken[-1].norm in ("it", "that", "this", "you") and len(spoken) < 6:
+    if (
+        len(spoken) < 3
+        or cues("claims.unlinked.chatter").opens(words)
+        or (spoken[-1].norm in ("it", "that", "this", "you")
+        and len(spoken) < 6)
+    ):
         return None
     if subject.circle == "other" and not subject.role:
         return None  # A bare name may be anyone's, or a product's.
     opening = spoken[1:5]
-    in_progress = any(a.norm in ("am", "are", "is") and b.norm.endswith("ing") for a, b in zip(spoken[1:4], spoken[2:5], strict=False))
-    past = any(word.norm.endswith("ed") for word in opening[:2]) and not any(w.norm in ("am", "is", "are") for w in opening[:1])
+    in_progress = any(
+        a.norm in ("am", "are", "is") and b.norm.endswith("ing")
+        for a, b in zip(spoken[1:4], spoken[2:5], strict=False)
+    )
+    past = any(word.norm.endswith("ed") for word in opening[:2]) and not any(
+        w.norm in ("am", "is", "are") for w in opening[:1]
+    )
     passing = in_progress or past or cues("claims.unlinked.passing").within(words)
     lasting = not passing or cues("claims.unlinked.habit").within(words)
-    begins = None if lasting else past_moment(words, now) if not in_progress and cues("dates.behind").within(words) else None
-    return Statement(subject=subject, relation="states", lasting=lasting, timing=Timing(begins))
+    begins = (
+        None
+        if lasting
+        else past_moment(words, now)
+        if not in_progress and cues("dates.behind").within(words)
+        else None
+    )
+    ahead = () if lasting or begins or past else moments(words, now, future=True)
+    due = next((moment.last for moment in ahead if moment.last > now), None)
+    return Statement(
+        subject=subject, relation="states", lasting=lasting, timing=Timing(begins, due)
+    )

@@ -3,7 +3,17 @@
 from typing import Any
 
 from alembic import op
-from sqlalchemy import JSON, BigInteger, Boolean, Column, DateTime, Integer, LargeBinary, Table, Text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+)
 
 revision = "1"
 down_revision = None
@@ -19,17 +29,131 @@ def _table(name: str, key: list[str], optional: list[str], /, **types: Any) -> T
 
 
 def upgrade() -> None:
-    _table('spaces', [], [], owner=Text, salt=Text, revision=BigInteger, epoch=Text, embedder=Text)
-    _table('settings', ['name', 'user'], [], name=Text, user=Text, value=JSON)
-    _table('messages', ['id'], ['conversation'], id=Text, position=BigInteger, author=Text, conversation=Text, role=Text, text=Text, at=DateTime, stored_at=DateTime, fingerprint=Text, receipt=Text, withheld=JSON, metadata=JSON)
-    _table('passages', ['message', 'number'], [], message=Text, number=Integer, position=BigInteger, start=Integer, end=Integer, terms=Text, vector=LargeBinary)
-    _table('facts', ['id'], ['valid_until', 'due', 'lapses', 'born', 'ended_by'], id=Text, author=Text, text=Text, circle=Text, role=Text, name=Text, relation=Text, concept=Text, term=Text, names=JSON, count=Integer, lasting=Boolean, replaces=Boolean, pinned=Boolean, doubted=Boolean, status=Text, category=Text, origin=Text, metadata=JSON, bridges=JSON, dismissed=JSON, vector=LargeBinary, created_at=DateTime, stated_at=DateTime, valid_from=DateTime, valid_until=DateTime, due=DateTime, lapses=DateTime, born=DateTime, ended_by=Text)
-    _table('sources', ['fact', 'message'], ['conversation'], fact=Text, message=Text, text=Text, at=DateTime, conversation=Text)
-    _table('endings', ['id'], [], id=Text, author=Text, message=Text, circle=Text, role=Text, name=Text, relation=Text, concept=Text, term=Text, names=JSON, total=Boolean, denial=Boolean, at=DateTime, stated_at=DateTime)
-    _table('uses', ['fact'], [], fact=Text, count=Integer, last=DateTime)
-    _table('versions', ['fact', 'id'], [], fact=Text, id=Text, text=Text, at=DateTime, kept_until=DateTime)
-    _table('tombstones', ['fingerprint'], [], fingerprint=Text, author=Text, at=DateTime)
-    _table('events', ['id'], [], id=Text, position=BigInteger, at=DateTime, actor=Text, action=Text, targets=JSON, detail=JSON)
+    _table("spaces", [], [], owner=Text, revision=Text, epoch=Text, embedder=Text)
+    _table("settings", ["name", "user"], [], name=Text, user=Text, value=JSON)
+    _table(
+        "messages",
+        ["id"],
+        ["conversation"],
+        id=Text,
+        position=BigInteger,
+        author=Text,
+        conversation=Text,
+        role=Text,
+        text=Text,
+        at=DateTime,
+        stored_at=DateTime,
+        fingerprint=Text,
+        receipt=Text,
+        withheld=JSON,
+        metadata=JSON,
+    )
+    _table(
+        "passages",
+        ["message", "number"],
+        [],
+        message=Text,
+        number=Integer,
+        position=BigInteger,
+        start=Integer,
+        end=Integer,
+        terms=Text,
+        vector=LargeBinary,
+    )
+    _table(
+        "facts",
+        ["id"],
+        ["valid_until", "due", "lapses", "born", "ended_by"],
+        id=Text,
+        author=Text,
+        text=Text,
+        circle=Text,
+        role=Text,
+        name=Text,
+        relation=Text,
+        concept=Text,
+        term=Text,
+        names=JSON,
+        count=Integer,
+        lasting=Boolean,
+        replaces=Boolean,
+        pinned=Boolean,
+        doubted=Boolean,
+        status=Text,
+        category=Text,
+        origin=Text,
+        metadata=JSON,
+        bridges=JSON,
+        vector=LargeBinary,
+        created_at=DateTime,
+        stated_at=DateTime,
+        valid_from=DateTime,
+        valid_until=DateTime,
+        due=DateTime,
+        lapses=DateTime,
+        born=DateTime,
+        ended_by=Text,
+    )
+    _table(
+        "sources",
+        ["fact", "message"],
+        ["conversation"],
+        fact=Text,
+        message=Text,
+        text=Text,
+        at=DateTime,
+        conversation=Text,
+    )
+    _table(
+        "endings",
+        ["id"],
+        [],
+        id=Text,
+        author=Text,
+        message=Text,
+        circle=Text,
+        role=Text,
+        name=Text,
+        relation=Text,
+        concept=Text,
+        term=Text,
+        names=JSON,
+        total=Boolean,
+        denial=Boolean,
+        at=DateTime,
+        stated_at=DateTime,
+    )
+    _table("uses", ["fact"], [], fact=Text, count=Integer, last=DateTime)
+    _table(
+        "versions",
+        ["fact", "id"],
+        [],
+        fact=Text,
+        id=Text,
+        text=Text,
+        at=DateTime,
+        kept_until=DateTime,
+    )
+    _table(
+        "tombstones",
+        ["fingerprint", "author"],
+        [],
+        fingerprint=Text,
+        author=Text,
+        strict_until=DateTime,
+    )
+    _table(
+        "events",
+        ["id"],
+        [],
+        id=Text,
+        position=BigInteger,
+        at=DateTime,
+        actor=Text,
+        action=Text,
+        targets=JSON,
+        detail=JSON,
+    )
     op.create_index("spaces_by_owner", "spaces", ["tenant", "owner"])
     op.create_index("messages_by_fingerprint", "messages", ["tenant", "space", "fingerprint"])
     for table in ("messages", "passages", "events"):

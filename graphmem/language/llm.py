@@ -1,0 +1,8 @@
+"""The optional LLM."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class LLM:
+    model: str

@@ -1,0 +1,56 @@
+"""Fits lines into the token budget."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from graphmem.errors import InputError
+from graphmem.reading.rendering import CLOSING, HEADINGS, OPENING
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    section: str  # A key of HEADINGS, or "note".
+    text: str
+    key: object = None
+
+
+class Page:
+    """Lines claim room in the order offered, and print in the order of their sections."""
+
+    def __init__(self, budget: int, count_tokens: Callable[[str], int]) -> None:
+        self._budget, self._count_tokens = budget, count_tokens
+        self.lines: list[Line] = []
+        self._spent = self.cost(f"{OPENING}\n{CLOSING}")
+
+    def cost(self, text: str) -> int:
+        count = self._count_tokens(text)
+        if not isinstance(count, int) or count < 0:
+            raise InputError(f"count_tokens must return a number of tokens, not {count!r:.40}.")
+        return count
+
+    def offer(self, line: Line) -> bool:
+        is_first = line.section in HEADINGS and all(
+            other.section != line.section for other in self.lines
+        )
+        cost = self.cost(
+            f"{HEADINGS[line.section]}\n{line.text}\n" if is_first else f"{line.text}\n"
+        )
+        if any(other.text == line.text for other in self.lines):
+            cost = 0  # Two facts from the same words share a line.
+        if fits := self._spent + cost <= self._budget:
+            self._spent += cost
+            self.lines.append(line)
+        return fits
+
+    def finish(self) -> str:
+        """The count of the whole may exceed the sum of its parts, so it has the last word."""
+        while self.lines and self.cost(text := self._text()) > self._budget:
+            self.lines.pop()
+        return text if self.lines else ""
+
+    def _text(self) -> str:
+        printed = [OPENING]
+        for section in (*HEADINGS, "note"):
+            if lines := list({line.text: None for line in self.lines if line.section == section}):
+                printed += [HEADINGS[section], *lines] if section in HEADINGS else lines
+        return "\n".join([*printed, CLOSING])

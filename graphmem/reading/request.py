@@ -1,0 +1,148 @@
+"""What a request or a draft puts forward, and whom it involves."""
+
+import json
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from graphmem.errors import InputError
+from graphmem.language.clauses import clauses, is_request
+from graphmem.language.coverage import is_covered
+from graphmem.language.cues import cues
+from graphmem.language.messages import clean, read_messages
+from graphmem.language.people import STRANGER, USER, Person, references
+from graphmem.language.words import Words
+from graphmem.reading.warnings import warned_against
+from graphmem.riskmap.atlas import Atlas
+from graphmem.riskmap.lexicon import Mention, Sentence
+from graphmem.riskmap.qualifiers import meant
+
+_SHORT_FOLLOW_UP = 4  # Words. "How many?" is about whatever came before.
+_TURNS_BACK = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """A concept that may be acted on."""
+
+    concept: str
+    without: frozenset[str] = frozenset()
+    is_owned: bool = False  # "my antidepressant"
+    is_done: bool = False  # Told of in the past tense.
+    is_asked: bool = True  # In a question or an order, and not in the story around it.
+
+
+@dataclass
+class Request:
+    proposals: dict[Proposal, None] = field(default_factory=dict)
+    concepts: set[str] = field(default_factory=set)
+    words: set[str] = field(default_factory=set)
+    sentences: list[Sentence] = field(default_factory=list)
+    warned: set[tuple[int, int]] = field(default_factory=set)  # Sentence and word.
+    people: set[Person] = field(default_factory=set)
+    recipients: set[Person] = field(default_factory=set)
+    is_draft: bool = False
+    is_covered: bool = True
+
+    def has(self, cue: str) -> bool:
+        return any(cues(cue).within(sentence.words) for sentence in self.sentences)
+
+
+def request_text(request: object, atlas: Atlas) -> str:
+    """The last turn of the user, with the turns before it if it leans on them."""
+    turns = [message for message in read_messages(request) if message.role != "tool"]
+    last = max((n for n, turn in enumerate(turns) if turn.role == "user"), default=len(turns) - 1)
+    if last <= 0:
+        return turns[0].text if turns else ""
+    read = atlas.lexicon.read(turns[last].text[:2000])
+    words = [word for sentence in read for word in sentence.words if not word.is_mark]
+    leans = len(words) <= _SHORT_FOLLOW_UP or cues("requests.follows_on").within(words)
+    is_bare = not any(sentence.mentions for sentence in read)
+    earlier = turns[max(last - _TURNS_BACK, 0) : last] if leans or is_bare else []
+    return "\n".join(turn.text for turn in (turns[last], *reversed(earlier)))
+
+
+def draft_text(draft: object) -> str:
+    """Every string of an answer or a tool call, whatever its shape."""
+    return clean("\n".join(_strings(draft, 0)), "The draft")
+
+
+def _strings(value: object, depth: int) -> Iterator[str]:
+    if depth > 50:
+        raise InputError("The draft is nested more than 50 levels deep.")
+    if hasattr(value, "model_dump"):
+        value = value.model_dump()
+    if isinstance(value, str):
+        try:
+            arguments = json.loads(value) if value.lstrip().startswith(("{", "[")) else None
+        except (ValueError, RecursionError):
+            arguments = None
+        yield from [value] if arguments is None else _strings(arguments, depth + 1)
+    elif isinstance(value, Mapping):
+        for key, item in value.items():
+            strings = list(_strings(item, depth + 1))
+            # The key can turn the meaning: {"exclude": ["peanuts"]}.
+            excludes = any(
+                word in str(key).lower() for word in ("exclu", "avoid", "without", "allerg")
+            )
+            if key not in ("id", "role", "type", "tool_call_id", "response_metadata"):
+                yield from (f"avoid {text}" if excludes else text for text in strings)
+    elif isinstance(value, Sequence) and not isinstance(value, bytes):
+        for item in value:
+            yield from _strings(item, depth + 1)
+    elif not depth:
+        raise InputError(f"A draft is text, a message or a tool call, not {type(value).__name__}.")
+
+
+def _is_stated(words: Words, mention: Mention) -> bool:
+    before, after = words[: mention.start], words[mention.end :]
+    return cues("requests.stated_before").closes(before) or cues("requests.stated_after").opens(
+        after
+    )
+
+
+def _proposals(sentence: Sentence, atlas: Atlas, warned: Collection[int]) -> Iterator[Proposal]:
+    words = sentence.words
+    parts = [(span, words[span.start : span.end]) for span in clauses(words)]
+    asks = words[-1].norm == "?" or any(is_request(clause) for _, clause in parts)
+    for mention, without in meant(sentence, atlas.map):
+        if mention.start in warned or _is_stated(words, mention):
+            continue
+        clause = next(clause for span, clause in parts if mention.start < span.end)
+        is_done = cues("requests.done").within(clause) and not (
+            is_request(clause) or cues("requests.to_come").within(clause)
+        )
+        is_owned = cues("people.own").within(words[max(mention.start - 2, 0) : mention.start])
+        yield Proposal(
+            mention.concept,
+            without,
+            is_owned,
+            is_done,
+            asks or (not is_done and cues("requests.to_come").within(clause)),
+        )
+
+
+def read_request(
+    text: str, atlas: Atlas, known: Collection[Person], *, is_draft: bool = False
+) -> Request:
+    request = Request(sentences=atlas.lexicon.read(text), is_draft=is_draft)
+    warnings = warned_against(request.sentences) if is_draft else [set() for _ in request.sentences]
+    for number, (sentence, warned) in enumerate(zip(request.sentences, warnings, strict=True)):
+        words = sentence.words
+        request.proposals.update(dict.fromkeys(_proposals(sentence, atlas, warned)))
+        request.concepts.update(mention.concept for mention in sentence.mentions)
+        request.words.update(word.norm for word in words)
+        request.warned.update((number, position) for position in warned)
+        taken = {
+            p
+            for mention in sentence.mentions
+            if mention.kind != "person"
+            for p in mention.positions
+        }
+        for reference in references(words, text, known, taken):
+            if reference.person and reference.person not in (USER, STRANGER):
+                request.people.add(reference.person)
+                if cues("requests.recipient").closes(words[: reference.start]):
+                    request.recipients.add(reference.person)
+    opening = [word for sentence in request.sentences[:20] for word in sentence.words]
+    request.is_covered = is_covered(opening, atlas.lexicon.is_name)
+    return request

@@ -1,0 +1,98 @@
+"""One write to one space: it happens whole or not at all, is logged, and can be undone."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from graphmem.state.snapshot import Snapshot, snapshot
+from graphmem.store import schema
+from graphmem.store.database import Database
+from graphmem.store.ledger import Ledger
+from graphmem.store.records import FactRecord, new_id
+from graphmem.store.scope import SpaceKey
+from graphmem.store.space import Space
+
+# The log outlives erasure, so only fields that hold none of the user's words can be undone from it.
+UNDOABLE_TIMES = ("stated_at", "valid_from", "valid_until", "due", "lapses")
+UNDOABLE = ("status", "ended_by", "pinned", "doubted", "lasting", "count", *UNDOABLE_TIMES)
+
+
+def plain(value: object) -> object:
+    return value.timestamp() if isinstance(value, datetime) else value
+
+
+@dataclass
+class Change:
+    space: Space
+    before: Snapshot
+    ledger: Ledger
+    user: str
+    now: datetime
+    id: str = field(default_factory=lambda: new_id("r"))
+    rewritten: bool = False  # Words were changed or removed, so caches must start again.
+    embedder: str | None = None
+
+    def log(self, action: str, targets: Iterable[str] = (), /, **detail: Any) -> None:
+        self.space.log(self.now, self.user, action, targets, **detail)
+
+    def changed(self) -> list[FactRecord]:
+        return self.ledger.changed_since(self.before.ledger)
+
+    def retired(self) -> list[FactRecord]:
+        old = self.before.ledger.facts
+        ended = (fact for fact in self.changed() if fact.status != "current")
+        return [fact for fact in ended if fact.id not in old or old[fact.id].status == "current"]
+
+    def sign(self, action: str, targets: Iterable[str] = (), /, **undo: Any) -> str:
+        """Logs the change under the id of its receipt, with what it takes to undo it."""
+        old, changed = self.before.ledger.facts, self.changed()
+        undo["created"] = [fact.id for fact in changed if fact.id not in old]
+        undo["changed"] = {f.id: _difference(old[f.id], f) for f in changed if f.id in old}
+        self.log(action, dict.fromkeys([*targets, *(f.id for f in changed)]), id=self.id, undo=undo)
+        for fact in self.retired() if action != "restore" else ():  # Its log comes with it.
+            self.log(fact.status, [fact.id], **self._why_retired(fact))
+        if doubted := [
+            f.id for f in changed if f.doubted and not (f.id in old and old[f.id].doubted)
+        ]:
+            self.log("unconfirmed", doubted)
+        return self.id
+
+    def _why_retired(self, fact: FactRecord) -> dict[str, object]:
+        if fact.status == "expired":
+            return {"cause": fact.ended_by, "age_days": (self.now - fact.stated_at).days}
+        ending = self.ledger.endings.get(fact.ended_by or "")
+        return {
+            "into" if fact.status == "merged" else "by": ending.message if ending else fact.ended_by
+        }
+
+
+def _difference(old: FactRecord, new: FactRecord) -> dict[str, list[object]]:
+    pairs = {name: [plain(getattr(fact, name)) for fact in (old, new)] for name in UNDOABLE}
+    return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+
+
+@contextmanager
+def changing(database: Database, key: SpaceKey, user: str, now: datetime) -> Iterator[Change]:
+    with database.write(key) as space:
+        before = snapshot(database, space)
+        change = Change(space, before, before.ledger.copy(), user, now)
+        yield change
+        change.ledger.save(space, before.ledger)
+        space.delete(schema.versions, schema.versions.c.kept_until <= now)
+        head = space.touch(rewritten=change.rewritten, embedder=change.embedder)
+    # The writer pays for the refresh, and erased words leave this process's cache at once.
+    with database.read(key) as space:
+        snapshot(database, space, change.ledger if space.head == head else None)
+
+
+def reinforce(space: Space, ids: Iterable[str], user: str, now: datetime, cause: str) -> None:
+    """Counts a use of each fact that is in the store."""
+    if ids := [row["id"] for row in space.rows_among(schema.facts.c.id, ids)]:
+        counts = {row["fact"]: row["count"] for row in space.rows_among(schema.uses.c.fact, ids)}
+        space.delete_among(schema.uses.c.fact, counts)
+        space.insert(
+            schema.uses, ({"fact": id, "count": counts.get(id, 0) + 1, "last": now} for id in ids)
+        )
+        space.log(now, user, "reinforced", ids, cause=cause)

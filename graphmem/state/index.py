@@ -1,0 +1,147 @@
+"""A space's messages in memory, with the keywords and vectors of their passages."""
+
+import math
+import threading
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from graphmem.language.embedder import Vectors
+from graphmem.store import schema
+from graphmem.store.records import MessageRecord
+from graphmem.store.space import Space
+
+_K1, _B = 1.2, 0.75  # BM25's usual constants.
+
+
+def pack_vector(vector: Vectors) -> bytes:
+    """Half precision moves a cosine by less than 0.001."""
+    return vector.astype("<f2").tobytes()
+
+
+def unpack_vectors(packed: Sequence[bytes]) -> Vectors:
+    flat = np.frombuffer(b"".join(packed), dtype="<f2").astype(np.float32)
+    return flat.reshape(len(packed), -1 if packed else 0)
+
+
+class Keywords:
+    """BM25 over documents that are only ever appended."""
+
+    def __init__(self, documents: Iterable[Sequence[str]] = ()) -> None:
+        self._postings: dict[str, tuple[array[int], array[int]]] = {}
+        self._lengths = array("i")
+        for terms in documents:
+            self.append(terms)
+
+    def append(self, terms: Sequence[str]) -> None:
+        for term, count in Counter(terms).items():
+            if term not in self._postings:
+                self._postings[term] = array("i"), array("i")
+            self._postings[term][0].append(len(self._lengths))
+            self._postings[term][1].append(count)
+        self._lengths.append(len(terms))
+
+    def weights(self, query: Iterable[str]) -> dict[str, float]:
+        """How rare each of the query's terms is here."""
+        found = {t: len(self._postings[t][0]) if t in self._postings else 0 for t in query}
+        total = len(self._lengths)
+        return {term: math.log(1 + (total - n + 0.5) / (n + 0.5)) for term, n in found.items()}
+
+    def scores(self, weights: dict[str, float]) -> Vectors:
+        lengths = np.array(self._lengths, dtype=np.float32)
+        scores = np.zeros_like(lengths)
+        for term in weights.keys() & self._postings.keys():
+            rows, counts = map(np.array, self._postings[term])
+            damping = _K1 * (1 - _B + _B * lengths[rows] / lengths.mean())
+            scores[rows] += weights[term] * counts * (_K1 + 1) / (counts + damping)
+        return scores
+
+
+class Passage(NamedTuple):
+    message: MessageRecord
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.message.text[self.start : self.end]
+
+
+class MessageIndex:
+    """Grows as messages are added. When one is rewritten or removed, a new index is built."""
+
+    def __init__(self) -> None:
+        self.passages: list[Passage] = []
+        self.marked: list[MessageRecord] = []  # Those with sentences that wait for consent.
+        self.oldest: datetime | None = None
+        self.last: MessageRecord | None = None
+        self.size = 0  # Roughly, in bytes.
+        self._messages: dict[str, MessageRecord] = {}
+        self._keywords = Keywords()
+        self._vectors: Vectors = np.zeros((0, 0), dtype=np.float32)
+        self._lock = threading.Lock()
+
+    def get(self, id: str) -> MessageRecord | None:
+        return self._messages.get(id)
+
+    def messages(self) -> list[MessageRecord]:
+        """In the order in which they arrived."""
+        with self._lock:
+            return list(self._messages.values())
+
+    def latest(self, count: int) -> list[MessageRecord]:
+        """The newest first."""
+        with self._lock:
+            return list(islice(reversed(self._messages.values()), count))
+
+    def catch_up(self, space: Space) -> bool:
+        """Reads what was added since. False if the store does not continue this index."""
+        with self._lock:
+            known = self.last.position if self.last else 0
+            column = schema.messages.c.position
+            rows = space.rows(schema.messages, column >= known, order=column)
+            if self.last and (not rows or rows[0]["id"] != self.last.id):
+                return False
+            column = schema.passages.c.position
+            passages = space.rows(schema.passages, column > known, order=column)
+            for row in rows[bool(self.last) :]:
+                self._add_message(MessageRecord(**row))
+            self._add_vectors(unpack_vectors([row["vector"] for row in passages]))
+            for row in passages:
+                self.passages.append(
+                    Passage(self._messages[row["message"]], row["start"], row["end"])
+                )
+                self._keywords.append(row["terms"].split())
+            return True
+
+    def _add_message(self, message: MessageRecord) -> None:
+        self._messages[message.id] = self.last = message
+        self.oldest = min(self.oldest or message.stored_at, message.stored_at)
+        self.size += 1000 + 4 * len(message.text)
+        if message.withheld:
+            self.marked.append(message)
+
+    def _add_vectors(self, vectors: Vectors) -> None:
+        count, total = len(self.passages), len(self.passages) + len(vectors)
+        if total > len(self._vectors):
+            grown = np.zeros((total + total // 4, vectors.shape[1]), dtype=np.float32)
+            grown[:count, : self._vectors.shape[1]] = self._vectors[:count]
+            self.size += grown.nbytes - self._vectors.nbytes
+            self._vectors = grown
+        if total > count:
+            self._vectors[count:total] = vectors
+
+    def scores(
+        self, query: Sequence[str], vector: Vectors
+    ) -> tuple[Vectors, Vectors, dict[str, float]]:
+        """For each passage its cosine and its BM25 score, and the weights of the query's terms."""
+        with self._lock:
+            weights = self._keywords.weights(query)
+            keyword = self._keywords.scores(weights)
+            cosine = self._vectors[: len(keyword)] @ vector if len(keyword) else keyword
+        return cosine, keyword, weights

@@ -1,0 +1,146 @@
+"""The slow half of `add`, done before any lock is taken: screening, extraction and embedding."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+
+from graphmem.language.coverage import is_covered
+from graphmem.language.messages import Message
+from graphmem.language.secrets import remove_secrets
+from graphmem.language.words import sentences
+from graphmem.model import Withheld
+from graphmem.state import standing
+from graphmem.state.snapshot import Snapshot
+from graphmem.state.view import View
+from graphmem.store.records import MessageRecord
+from graphmem.store.scope import SpaceKey
+from graphmem.writing.extraction.extract import Context, extract
+from graphmem.writing.extraction.statement import Stance, Statement
+from graphmem.writing.screening import Screen, Screened
+from graphmem.writing.storing import Indexed, index_texts
+
+# Turns that name no conversation follow on from each other only when they are this close.
+_SAME_SITTING = timedelta(hours=6)
+_TURNS_SEARCHED = 200
+_SHORTEST_ECHO = 4  # A shorter secret, such as a CVV, would match by chance.
+
+
+@dataclass(frozen=True, slots=True)
+class Heard:
+    message: Message
+    at: datetime
+    screened: Screened
+    is_covered: bool = True
+    passages: list[Indexed] = field(default_factory=list)
+
+
+def without_secrets(
+    messages: Sequence[Message], asked: str
+) -> tuple[list[Message], list[Withheld]]:
+    """`asked` is the assistant's turn before the first message."""
+    found, kinds, values = [], list[str](), set[str]()
+    for message in messages:
+        text, own_kinds, own_values = remove_secrets(
+            message.text, asked if message.role == "user" else ""
+        )
+        for value in values if message.role != "user" else ():
+            text = text.replace(value, "[removed]")
+        values = set() if message.role == "user" else values
+        values.update(value for value in own_values[:20] if len(value) >= _SHORTEST_ECHO)
+        asked = text if message.role == "assistant" else ""
+        found.append(replace(message, text=text))
+        kinds += own_kinds
+    return found, [Withheld("secret", kind) for kind in dict.fromkeys(kinds)]
+
+
+def turns_before(view: View, conversation: str | None, at: datetime) -> list[MessageRecord]:
+    """The last two turns of the conversation, whole even if parts of them wait for consent."""
+    whole = {entry.id: entry.message.text for entry in view.waiting(view.handle.home)}
+    found = [
+        replace(turn, text=whole.get(turn.id, turn.text))
+        for turn in view.home.index.latest(_TURNS_SEARCHED)
+        if turn.conversation == conversation
+        and turn.author == view.handle.user
+        and turn.role != "tool"
+        if turn.at <= at and (conversation is not None or at - turn.at < _SAME_SITTING)
+    ]
+    return found[1::-1]
+
+
+class Listener:
+    """Follows one conversation, and remembers who and what has been mentioned."""
+
+    def __init__(self, view: View, snapshot: Snapshot) -> None:
+        self._atlas = view.handle.atlas
+        own = [fact for fact in snapshot.ledger.facts.values() if fact.author == view.handle.user]
+        self._people = {standing.person(fact): None for fact in own if fact.circle != "self"}
+        self._pets = {name for fact in own if fact.relation == "keeps" for name in fact.names}
+        self._user_turn = self._assistant_turn = ""
+
+    def overhear(self, role: str, text: str) -> None:
+        if role == "user":
+            self._user_turn, self._assistant_turn = text, ""
+        elif role == "assistant":
+            self._assistant_turn = text
+
+    def statements(self, role: str, text: str, at: datetime) -> list[Statement]:
+        """Only the user's own turns make facts."""
+        context = Context(at, self._user_turn, self._assistant_turn, self._people, self._pets)
+        found = extract(text, context, self._atlas) if role == "user" else []
+        self.overhear(role, text)
+        for said in found:
+            if said.subject.circle != "self":
+                self._people[said.subject] = None
+            self._pets.update(said.names if said.relation == "keeps" else ())
+        return found
+
+
+def hear(
+    view: View,
+    key: SpaceKey,
+    turns: Sequence[tuple[Message, datetime | None]],
+    before: Sequence[MessageRecord] = (),
+) -> list[Heard]:
+    """A turn with no time is only context for the next, and gives nothing."""
+    atlas, listener = view.handle.atlas, Listener(view, view.snapshots[key])
+    screen = Screen(view.access, key, atlas)
+    for turn in before:
+        listener.overhear(turn.role, turn.text)
+    for entry in view.waiting(key):
+        if any(turn.id == entry.id and turn.role == "user" for turn in before):
+            screen.follow((fact.concept for fact in entry.facts), entry.categories)
+    heard = []
+    for message, at in turns:
+        if at is None:
+            listener.overhear(message.role, message.text)
+            continue
+        statements = listener.statements(message.role, message.text, at)
+        covered = (
+            message.role != "user"
+            or any(said.concept for said in statements)
+            or is_covered(
+                [word for words in sentences(message.text[:2000]) for word in words],
+                atlas.lexicon.is_name,
+            )
+        )
+        heard.append(
+            Heard(message, at, screen.message(message, statements if covered else ()), covered)
+        )
+    return heard
+
+
+def embedded(view: View, heard: Sequence[Heard]) -> list[Heard]:
+    drafts = [d for one in heard for d in (*one.screened.kept, *one.screened.held_back)]
+    facts = [d.statement.text for d in drafts if d.statement.stance is Stance.HOLDS]
+    indexed, vectors = index_texts(
+        view.handle.embedder, [one.screened.text for one in heard], facts
+    )
+    found = []
+    for one, passages in zip(heard, indexed, strict=True):
+        kept, held_back = (
+            [replace(d, vector=vectors.get(d.statement.text, b"")) for d in listed]
+            for listed in (one.screened.kept, one.screened.held_back)
+        )
+        screened = replace(one.screened, kept=kept, held_back=held_back)
+        found.append(replace(one, screened=screened, passages=passages))
+    return found

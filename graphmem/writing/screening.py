@@ -1,0 +1,143 @@
+"""Decides which words of a message may be stored, given what the user has consented to."""
+
+import json
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from graphmem.errors import InputError
+from graphmem.language.messages import Message, clean
+from graphmem.language.secrets import remove_secrets_from_data
+from graphmem.model import Withheld
+from graphmem.riskmap.atlas import Atlas
+from graphmem.riskmap.lexicon import Sentence
+from graphmem.riskmap.types import CATEGORIES
+from graphmem.state.access import Access
+from graphmem.store.scope import SpaceKey
+from graphmem.writing.drafts import Draft
+from graphmem.writing.extraction.statement import Statement
+from graphmem.writing.sensitivity import categories
+
+WITHHELD = "[withheld]"
+MAX_METADATA_BYTES = 65_536
+
+
+@dataclass(frozen=True, slots=True)
+class Screened:
+    text: str
+    kept: list[Draft] = field(default_factory=list)
+    held_back: list[Draft] = field(default_factory=list)
+    barred: frozenset[str] = frozenset()
+
+
+def categories_of_text(text: str, atlas: Atlas, role: str = "user") -> frozenset[str]:
+    return frozenset(c for s in atlas.lexicon.read(text) for c in categories(s, atlas, role))
+
+
+def draft(statement: Statement, atlas: Atlas) -> Draft:
+    """A fact is sensitive by what it is, or by the words in which it was said."""
+    found = set(categories_of_text(statement.text, atlas))
+    concepts = atlas.map.concepts
+    of_a_pet = (
+        statement.subject.role in concepts and atlas.map.kind(statement.subject.role) == "animal"
+    )
+    if statement.relation == "allergic_to" and not of_a_pet:
+        found.add("health")
+    elif statement.concept and statement.relation not in ("likes", "dislikes") and not of_a_pet:
+        found.add(concepts[statement.concept].category)
+    return Draft(statement, frozenset(found - {""}))
+
+
+class Screen:
+    """Screens the turns of one conversation, in order."""
+
+    def __init__(
+        self, access: Access, key: SpaceKey, atlas: Atlas, *, deliberate: bool = False
+    ) -> None:
+        """Nothing sensitive enters a shared space, whatever the consent, unless `deliberate`."""
+        self._access, self._atlas = access, atlas
+        self._is_shared = key.kind == "shared" and not deliberate
+        self.barred = frozenset(CATEGORIES) - (frozenset() if self._is_shared else access.allowed)
+        self.askable = frozenset() if self._is_shared else access.askable
+        self._topics: dict[str, frozenset[str]] = {}
+
+    def reasons(self, barred: Iterable[str]) -> list[Withheld]:
+        permitted = self._access.policy.categories
+        return [
+            Withheld(
+                "shared_space" if self._is_shared else "consent" if c in permitted else "policy", c
+            )
+            for c in sorted(barred)
+        ]
+
+    def follow(self, concepts: Iterable[str], barred: frozenset[str]) -> None:
+        """Notes what the user was withheld saying, since the assistant's reply will repeat it."""
+        self._topics.update(dict.fromkeys([*filter(None, concepts), *barred], barred & self.barred))
+
+    def message(self, message: Message, statements: Iterable[Statement] = ()) -> Screened:
+        drafts = [draft(statement, self._atlas) for statement in statements]
+        if not self.barred:
+            return Screened(message.text, drafts)
+        held_back = [d for d in drafts if d.categories & self.barred]
+        text = message.text
+        spans = [
+            (
+                max(at := text.find(d.statement.text), 0),
+                at + len(d.statement.text) if at >= 0 else 1,
+                d,
+            )
+            for d in held_back
+        ]
+        pieces, position, barred = [], 0, set[str]()
+        for sentence in self._atlas.lexicon.read(text):
+            start, end = sentence.words[0].start, sentence.words[-1].end
+            found = {
+                c for first, last, d in spans if first < end and start < last for c in d.categories
+            }
+            if found := (found | self._revealed(sentence, message.role)) & self.barred:
+                pieces += [text[position:start], WITHHELD]
+                position = end
+                barred |= found
+        barred.update(c for d in held_back for c in d.categories & self.barred)
+        if message.role == "user":
+            self._topics.clear()
+            self.follow((d.statement.concept for d in held_back), frozenset(barred))
+        kept = [d for d in drafts if not d.categories & self.barred]
+        return Screened("".join([*pieces, text[position:]]), kept, held_back, frozenset(barred))
+
+    def _revealed(self, sentence: Sentence, role: str) -> set[str]:
+        found = set(categories(sentence, self._atlas, role))
+        for mention in sentence.mentions if role != "user" and self._topics else ():
+            concept = self._atlas.map.concepts[mention.concept]
+            found.update(*(self._topics.get(key, ()) for key in (concept.id, concept.category)))
+        return found
+
+    def metadata(self, data: Mapping[str, Any]) -> tuple[dict[str, Any], set[str]]:
+        """The entries that may be stored, and the categories of those that may not."""
+        barred = {key: self._barred_entry(key, value) for key, value in data.items()}
+        kept = {key: value for key, value in data.items() if not barred[key]}
+        return kept, {category for found in barred.values() for category in found}
+
+    def _barred_entry(self, key: str, value: object) -> Collection[str]:
+        if not self.barred:
+            return ()
+        record = json.dumps({key: value}, ensure_ascii=False)
+        as_said = categories_of_text(value, self._atlas) if isinstance(value, str) else frozenset()
+        return (categories_of_text(record, self._atlas, "tool") | as_said) & self.barred
+
+
+def read_metadata(metadata: object) -> tuple[dict[str, Any], list[Withheld]]:
+    """A plain copy without secrets."""
+    if not isinstance(metadata, Mapping | None):
+        raise InputError(f"metadata must be a mapping, not {type(metadata).__name__}.")
+    try:
+        encoded = json.dumps(dict(metadata or {}), ensure_ascii=False, allow_nan=False)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"metadata must be plain JSON data: {error}.") from error
+    if len(encoded := clean(encoded, "metadata")) > MAX_METADATA_BYTES:
+        raise InputError(
+            f"metadata takes {len(encoded):,} characters; the limit is {MAX_METADATA_BYTES:,}."
+        )
+    screened: Any
+    screened, kinds = remove_secrets_from_data(json.loads(encoded))
+    return screened, [Withheld("secret", kind) for kind in kinds]
