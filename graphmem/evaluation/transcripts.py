@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +22,11 @@ _TIME_KEYS = ("at", "date", "timestamp", "created_at")
 _LEAST_MILLISECONDS = 1e11
 # As seconds this is 1973. A smaller number is more likely a year, a counter or a spreadsheet's day.
 _LEAST_SECONDS = 1e8
-_NUMBER = re.compile(r"\d{9,}(\.\d+)?")
+_UNIX_TIME = re.compile(r"(\d{9,10}|\d{13})(\.\d+)?")  # 8, 12 or 14 digits spell a date.
 _YEAR_FIRST = re.compile(r"\D*\d{4}")
+_SHORT_ISO = re.compile(r"\d\d-\d\d-\d\d\b")
 # Two days that share no part, to see which parts a text leaves out.
-_FILLERS = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC))
+_FILLER, _OTHER_FILLER = datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC)
 _SPACE = re.compile(r"\s*")
 
 
@@ -133,12 +135,12 @@ def read_date(value: object, what: str) -> datetime:
     >>> read_date("2022/10/03 (Mon) 01:36", "date").isoformat()
     '2022-10-03T01:36:00+00:00'
     """
-    if isinstance(value, str) and _NUMBER.fullmatch(value.strip()):
+    if isinstance(value, str) and _UNIX_TIME.fullmatch(value.strip()):
         value = float(value)
     if isinstance(value, str):
         return read_time(_spelled(value.strip(), what), what)
-    if isinstance(value, int | float) and value >= _LEAST_SECONDS:
-        return read_time(value // 1 / 1000 if value >= _LEAST_MILLISECONDS else value, what)
+    if isinstance(value, int | float) and _LEAST_SECONDS <= value < _LEAST_MILLISECONDS * 100:
+        return read_time(value / 1000 if value >= _LEAST_MILLISECONDS else value, what)
     raise _no_date(value, what)
 
 
@@ -156,20 +158,21 @@ def _spelled(text: str, what: str) -> datetime:
 
     # dateutil reads "GMT+1" as POSIX does, with the sign reversed, and stumbles on brackets.
     plain = re.sub(r"\(.*?\)|(?:GMT|UTC)(?=[+-]\d)", " ", text)
+    parse = partial(dates.parse, plain, default=_FILLER, tzinfos=zone)
     try:
-        first, refilled, day_first = (
-            dates.parse(plain, default=filler.replace(tzinfo=None), dayfirst=flag, tzinfos=zone)
-            for filler, flag in zip((*_FILLERS, _FILLERS[0]), (False, False, True), strict=True)
-        )
+        first, refilled = parse(), parse(default=_OTHER_FILLER)
+        others = [] if _YEAR_FIRST.match(plain) else [parse(dayfirst=True)]
+        others += [parse(yearfirst=True)] if _SHORT_ISO.match(plain) else []
+        first.utcoffset()  # Raises if the offset is a day or more.
     except InputError:
         raise
     except (ValueError, ArithmeticError) as error:
         raise _no_date(text, what) from error
     if first.date() != refilled.date():
         raise _no_date(text, what)
-    if first.date() != day_first.date() and not _YEAR_FIRST.match(plain):
+    if other := next((other for other in others if other.date() != first.date()), None):
         raise InputError(
-            f"{what} is ambiguous: {text!r:.60} may be {day_first:%d %B %Y} or {first:%d %B %Y}. "
+            f"{what} is ambiguous: {text!r:.60} may be {other:%d %B %Y} or {first:%d %B %Y}. "
             "Write it as year-month-day."
         )
     return first
