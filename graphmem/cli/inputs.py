@@ -12,7 +12,7 @@ from graphmem.errors import InputError
 
 Words = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[TEXT]", help="Without it, or with -, standard input is read."),
+    typer.Argument(metavar="TEXT", help="Without it, or with -, standard input is read."),
 ]
 FactId = Annotated[str, typer.Argument(metavar="ID", help="A fact's id, as `facts` shows it.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would go, and erase nothing.")]

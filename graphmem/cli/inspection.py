@@ -31,7 +31,7 @@ def _finder(memory: "Memory") -> events.FindFact:
 
 def _show_facts(found: list[Fact]) -> None:
     for fact in found:
-        output.show(showing.fact_entry(fact))
+        showing.fact_entry(fact)
         output.say()
     unconfirmed = sum(fact.status == "unconfirmed" for fact in found)
     total = output.count(len(found), "fact")
@@ -59,7 +59,7 @@ def log(
 
 
 def _show_history(found: History, find: events.FindFact) -> None:
-    output.show(showing.fact_entry(found.fact))
+    showing.fact_entry(found.fact)
     for version in found.versions:
         output.say(
             f"Until {version.replaced_at:%Y-%m-%d} it read {showing.quoted(version.text)} "

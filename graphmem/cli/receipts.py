@@ -89,9 +89,11 @@ def report(
     was_active = caveats(receipt)
     if scope.as_json:
         output.print_json(receipt)
+    elif was_active and not (summary or receipt.facts or receipt.ended):
+        output.say("Nothing changed.")
     elif was_active:
-        if summary or not (receipt.facts or receipt.ended):
-            output.say(summary or "Nothing changed.")
+        if summary:
+            output.say(summary)
         changes(receipt, facts=facts, ended=ended)
         if receipt.id:
             output.say(f"To take it back: graphmem undo {receipt.id}", "dim")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
@@ -56,15 +55,21 @@ def _standing(fact: Fact) -> Text | None:
     return output.text(f"Expected to hold until {until}.") if until else None
 
 
-def _entry(heading: Text, details: Iterable[Text | None]) -> RenderableType:
-    lines = [line for line in details if line]
-    return Group(heading, Padding(Group(*lines), (0, 0, 0, 2), expand=False))
+def _entry(heading: Text, details: Iterable[Text | None]) -> None:
+    """Wrapped on a terminal. In a pipe each line stays whole, so that it can be searched."""
+    console = output.console()
+    console.print(heading, soft_wrap=not console.is_terminal)
+    for line in filter(None, details):
+        if console.is_terminal:
+            console.print(Padding.indent(line, 2))
+        else:
+            console.print(Text("  ") + line, soft_wrap=True)
 
 
-def fact_entry(fact: Fact) -> RenderableType:
+def fact_entry(fact: Fact) -> None:
     marks = [claim(fact), f"{fact.stakes} stakes" * (fact.stakes != "low"), "pinned" * fact.pinned]
     hazards = ", ".join(fact.llm_hazards)
-    return _entry(
+    _entry(
         Text.assemble(output.text(fact.id, "cyan"), " ", output.text(quoted(fact.text), "bold")),
         [
             output.text(", ".join(filter(None, marks))),
@@ -96,7 +101,7 @@ def alerts(found: Sequence[Alert]) -> None:
             output.text(f"Path: {path(alert)}", "dim"),
             output.text(f"Alert {alert.id}, fact {alert.fact.id}", "dim"),
         ]
-        output.show(_entry(headline(alert), details))
+        _entry(headline(alert), details)
     if not found:
         output.say("No alert. That does not mean safe: the map does not know every risk.")
 
@@ -107,7 +112,7 @@ def items(found: Iterable[Item]) -> None:
         where = f" in {quoted(item.conversation)}" if item.conversation else ""
         about = output.text(f" {item.at:%Y-%m-%d}{speaker}{where}", "dim")
         heading = Text.assemble(output.text(item.id, "cyan"), about)
-        output.show(_entry(heading, [output.text(quoted(item.text))]))
+        _entry(heading, [output.text(quoted(item.text))])
 
 
 def was_active(status: Status, otherwise: str) -> bool:

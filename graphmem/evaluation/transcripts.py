@@ -86,10 +86,12 @@ def _documents(path: Path) -> Iterator[tuple[str, object]]:
         yield str(path) if is_whole_file else f"{path}, line {line}", value
 
 
-def _walk(value: object, where: str, around: _Setting) -> Iterator[tuple[_Setting, dict[str, Any]]]:
+def _walk(
+    value: object, where: str, around: _Setting, noun: str = "item"
+) -> Iterator[tuple[_Setting, dict[str, Any]]]:
     if isinstance(value, list):
         for number, item in enumerate(value, start=1):
-            yield from _walk(item, f"{where}, item {number}", replace(around, place=where))
+            yield from _walk(item, f"{where}, {noun} {number}", replace(around, place=where))
         return
     if not isinstance(value, dict):
         raise InputError(
@@ -100,7 +102,7 @@ def _walk(value: object, where: str, around: _Setting) -> Iterator[tuple[_Settin
     if inner := next((key for key in ("messages", "conversations") if key in fields), None):
         if not isinstance(fields[inner], list):
             raise InputError(f"{where}: {inner!r} must be a list.")
-        yield from _walk(fields[inner], where, _setting(fields, where, around))
+        yield from _walk(fields[inner], where, _setting(fields, where, around), inner[:-1])
         return
     setting = _setting(fields, where, around)
     untimed = {key: item for key, item in fields.items() if key not in _TIME_KEYS}
@@ -122,7 +124,9 @@ def _given(fields: Mapping[str, object], keys: tuple[str, ...]) -> str | None:
 
 def _setting(fields: Mapping[str, object], where: str, around: _Setting) -> _Setting:
     if key := _given(fields, _NAME_KEYS):
-        name = str(fields[key]) if type(fields[key]) is int else fields[key]
+        name = fields[key]
+        if type(name) is int or (isinstance(name, float) and name.is_integer()):
+            name = str(int(name))  # Spreadsheets and pandas write 7 as 7.0.
         around = replace(around, name=arguments.name(name, f"{where}: {key!r}"))
     if key := _given(fields, _TIME_KEYS):
         around = replace(around, at=read_date(fields[key], f"{where}: {key!r}"))

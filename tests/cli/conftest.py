@@ -2,11 +2,13 @@ import io
 import json
 import os
 import sys
+from collections import OrderedDict
 from typing import NamedTuple
 
 import pytest
 
 from graphmem.cli import inputs, main
+from graphmem.state import waiting
 
 
 class Result(NamedTuple):
@@ -35,6 +37,9 @@ def run(store, monkeypatch, capsys):
         data = typed if isinstance(typed, bytes) else typed.encode()
         with monkeypatch.context() as patch, pytest.raises(SystemExit) as stopped:
             patch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+            # Words that wait for consent die with the process, and each run stands for one.
+            patch.setattr(waiting, "_rooms", OrderedDict())
+            patch.setattr(waiting, "_sizes", {})
             if answers is not None:
                 patch.setattr(inputs, "has_terminal", lambda: True)
             main([str(arg) for arg in args])

@@ -11,7 +11,13 @@ def test_without_a_terminal_it_says_what_was_not_stored(run, known, on_disk, wri
     assert not on_disk("warfarin")
     run(*write, "--consent", "health")
     assert known() == ["warfarin"]
-    assert run("check", "Hello", "--json").json["needs_consent"] == []
+
+
+def test_reading_warns_of_what_was_withheld_until_it_is_added_again(run):
+    run("add", "I take warfarin.")
+    assert "--consent health" in run("check", "Take an aspirin.").err
+    run("add", "I take warfarin.", "--consent", "health")
+    assert run("check", "Take an aspirin.").err == ""
 
 
 @pytest.mark.parametrize("write", WRITES)

@@ -112,6 +112,12 @@ def test_sleep_retires_what_has_faded_and_the_log_says_when(run, memory):
     assert "expired at the age of" in run("log").out
 
 
+def test_a_long_fact_stays_on_one_line_in_a_pipe(run, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "30")
+    run("add", said := "My cat Miso woke me at five again this morning.")
+    assert said in run("facts").out
+
+
 def test_the_log_has_no_words_of_an_erased_fact(run, cat):
     run("delete", cat)
     shown = run("log").out

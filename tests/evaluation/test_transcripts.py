@@ -49,7 +49,7 @@ def test_utf16_from_a_windows_shell_is_read(read):
 
 
 def test_interleaved_messages_are_gathered_by_name(read):
-    found = read(lines(HELLO | {"session": 0}, HELLO | {"session": 1}, REPLY | {"session": 0}))
+    found = read(lines(HELLO | {"session": 0}, HELLO | {"session": 1}, REPLY | {"session": 0.0}))
     assert [(one.name, len(one.messages)) for one in found] == [("0", 2), ("1", 1)]
 
 
@@ -112,6 +112,7 @@ def test_a_time_is_never_guessed(value, cause):
         (lines(HELLO, {"content": "Hi"}), "line 2: the message has no role"),
         (lines(HELLO, {"role": "user"}), "line 2: .* no 'content'"),
         (json.dumps([HELLO, 7], indent=1), "json, item 2: expected a message"),
+        (json.dumps([{"messages": [HELLO, {}]}]), "item 1, message 2: the message has no role"),
         (lines({"messages": "Hi"}), "'messages' must be a list"),
         (lines(HELLO | {"date": "03/04/2024"}), "line 1: 'date' is ambiguous"),
         (lines(HELLO | {"session": ["a"]}), "line 1: 'session' must be text"),
