@@ -1,11 +1,14 @@
 """Adds up the rows of several packs into concepts, risks and cases, noting every fault."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import timedelta
+from itertools import pairwise
 
 import networkx as nx
+from rapidfuzz import fuzz, process
 
 from graphmem.riskmap.tables import REQUIRED, Row, suggestion
 from graphmem.riskmap.types import (
@@ -25,12 +28,19 @@ _DAYS = {"h": 1 / 24, "d": 1.0, "w": 7.0, "m": 30.44, "y": 365.25}
 _DURATION = re.compile(r"(\d{1,4}(?:[.,]\d+)?)\s*(h|d|w|m|y)(?:ours?|ays?|eeks?|onths?|ears?)?")
 _FLAGS = {"yes": True, "y": True, "true": True, "x": True, "1": True}
 _FLAGS |= {"no": False, "n": False, "false": False, "0": False}
+_ALIKE = 70  # Of 100, as for any other suggestion.
 _LISTS = ("names", "cues", "said", "chinese", *LINKS)
 
 
 def as_id(text: str) -> str:
     """An id as people type it: "Tree nut" is `tree-nut`."""
-    return re.sub(r"[\s_]+", "-", text.strip().lower())
+    plain = unicodedata.normalize("NFKC", text).strip().lower().removesuffix(".")
+    return re.sub(r"[\s_–]+", "-", plain)
+
+
+def _duration(text: str) -> timedelta | None:
+    found = _DURATION.fullmatch(text.strip().lower())
+    return timedelta(days=float(found[1].replace(",", ".")) * _DAYS[found[2]]) if found else None
 
 
 @dataclass
@@ -39,32 +49,47 @@ class Merged:
     risks: dict[tuple[str, str, str], Risk] = field(default_factory=dict)
     cases: list[Case] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    sources: dict[str, int] = field(default_factory=dict)  # The order in which tables were read.
+    _spellings: dict[str, list[str]] = field(default_factory=dict, repr=False)
+
+    def position(self, row: Row) -> tuple[int, int]:
+        """Of two rows that disagree the later is blamed: it is the one that its author can mend."""
+        return self.sources[row.source], row.number
 
     def fault(self, row: Row, column: str, message: str, *, is_error: bool = True) -> None:
         self.findings.append(Finding(row, column, message, is_error))
 
     def choice(self, row: Row, column: str, allowed: Collection[str]) -> str:
-        value = re.sub(r"[\s-]+", "_", row[column].lower())
-        if value and value not in allowed:
+        value = row[column] and as_id(row[column]).replace("-", "_")
+        if row[column] and value not in allowed:
             hint = suggestion(value, allowed) or f" Use one of: {', '.join(allowed)}."
             self.fault(row, column, f"{row[column]!r} is not allowed here.{hint}")
             return ""
         return value
 
-    def duration(self, row: Row, column: str, text: str) -> timedelta | None:
-        if found := _DURATION.fullmatch(text.strip().lower()):
-            return timedelta(days=float(found[1].replace(",", ".")) * _DAYS[found[2]])
-        if text:
+    def duration(self, row: Row, column: str) -> timedelta | None:
+        if (length := _duration(text := row[column])) is None and text:
             self.fault(row, column, f"{text!r} is no length of time. Write 10d, 6w, 9m or 2y.")
-        return None
+        return length
 
     def known(self, row: Row, column: str, id: str) -> bool:
         if id not in self.concepts:
-            named = (c.id for c in self.concepts.values() if id.replace("-", " ") in c.names)
-            owner = next(named, None)
-            hint = f" Did you mean {owner!r}?" if owner else suggestion(id, self.concepts)
+            hint = " Separate entries with |." if re.search("[,;]", id) else self.nearest(id)
             self.fault(row, column, f"no concept has the id {id!r}.{hint}")
         return id in self.concepts
+
+    def nearest(self, id: str) -> str:
+        """A sentence that offers the id that is spelled most like this, or has a name that is."""
+        if not self._spellings:
+            for concept in self.concepts.values():
+                for name in (concept.id, *concept.entries("names")):
+                    self._spellings.setdefault(as_id(name.rstrip("?")), []).append(concept.id)
+        close = process.extract(id, list(self._spellings), scorer=fuzz.ratio, score_cutoff=_ALIKE)
+        for spelling, _, _ in close:
+            owners = sorted(self._spellings[spelling], key=lambda owner: owner != spelling)
+            if other := next((owner for owner in owners if owner != id), None):
+                return f" Did you mean {other!r}?"
+        return ""
 
 
 def merge(packs: Iterable[list[Row]]) -> Merged:
@@ -78,7 +103,7 @@ def merge(packs: Iterable[list[Row]]) -> Merged:
     _drop_bad_links(merged)
     _inherit(merged)
     for rows in packs:
-        about = {row["key"].lower(): row["value"] for row in rows if row.table == "about"}
+        about = {as_id(row["key"]): row["value"] for row in rows if row.table == "about"}
         own: dict[tuple[str, str, str], Risk] = {}
         for row in rows:
             if row.table == "risks":
@@ -90,7 +115,8 @@ def merge(packs: Iterable[list[Row]]) -> Merged:
 
 
 def _is_complete(merged: Merged, row: Row) -> bool:
-    switched_off = row["severity"].lower() == "off"
+    merged.sources.setdefault(row.source, len(merged.sources))
+    switched_off = row.table == "risks" and as_id(row["severity"]) == "off"
     empty = [c for c in REQUIRED[row.table] if not row[c] and not (c == "reason" and switched_off)]
     for column in empty:
         merged.fault(row, column, "this cell is required.")
@@ -110,11 +136,9 @@ def _add_concept(merged: Merged, row: Row) -> None:
     concept.kind = concept.kind or kind
     concept.category = merged.choice(row, "category", CATEGORIES) or concept.category
     concept.open = _FLAGS.get(merged.choice(row, "open", _FLAGS), concept.open)
-    concept.lasts = merged.duration(row, "lasts", row["lasts"]) or concept.lasts
+    concept.lasts = merged.duration(row, "lasts") or concept.lasts
     if row["ages"]:
-        low, _, high = row["ages"].partition("-")
-        first, last = merged.duration(row, "ages", low), merged.duration(row, "ages", high or "?")
-        concept.ages = (first, last) if first is not None and last is not None else None
+        concept.ages = _ages(merged, row)
     for column in _LISTS:
         for entry in row.entries(column):
             entries = concept.lists.setdefault(column, {})
@@ -129,6 +153,16 @@ def _add_concept(merged: Merged, row: Row) -> None:
                 merged.fault(row, column, message, is_error=False)
 
 
+def _ages(merged: Merged, row: Row) -> tuple[timedelta, timedelta] | None:
+    ends = [_duration(end) for end in re.split("[-–—]| to ", row["ages"])]
+    match ends:
+        case [timedelta() as low, timedelta() as high] if low < high:
+            return low, high
+    message = f"{row['ages']!r} is no span of ages. Write the lower first, with units: 6m-2y."
+    merged.fault(row, "ages", message)
+    return None
+
+
 def _drop_bad_links(merged: Merged) -> None:
     classes: nx.DiGraph[str] = nx.DiGraph()
     for concept in merged.concepts.values():
@@ -140,9 +174,12 @@ def _drop_bad_links(merged: Merged) -> None:
                     classes.add_edge(concept.id, target)
     while not nx.is_directed_acyclic_graph(classes):
         cycle = [edge[0] for edge in nx.find_cycle(classes)]
-        child, parent = cycle[-1], cycle[0]
-        row = merged.concepts[child].lists["is_a"].pop(parent)
-        merged.fault(row, "is_a", f"a cycle: {' is_a '.join([child, *cycle])}.")
+        child, parent = max(
+            pairwise([*cycle, cycle[0]]),
+            key=lambda edge: merged.position(merged.concepts[edge[0]].lists["is_a"][edge[1]]),
+        )
+        row, start = merged.concepts[child].lists["is_a"].pop(parent), cycle.index(child)
+        merged.fault(row, "is_a", f"a cycle: {' is_a '.join(cycle[start:] + cycle[: start + 1])}.")
         classes.remove_edge(child, parent)
 
 
@@ -157,9 +194,12 @@ def _inherit(merged: Merged) -> None:
             concept.category = concept.category or parent.category
             concept.lasts = concept.lasts or parent.lasts
         if not concept.kind:
-            others = (other for other in merged.concepts if other != id)
-            message = f"{id!r} is new, so it needs a kind or an is_a.{suggestion(id, others)}"
-            merged.fault(concept.row, "kind", message)
+            # A misspelt kind or class has been reported, and is the whole cause.
+            if not any(
+                f.row is concept.row and f.column in ("kind", "is_a") for f in merged.findings
+            ):
+                message = f"{id!r} is new, so it needs a kind or an is_a.{merged.nearest(id)}"
+                merged.fault(concept.row, "kind", message)
             concept.kind = "topic"
 
 
@@ -167,7 +207,7 @@ def _add_risks(merged: Merged, own: dict[tuple[str, str, str], Risk], row: Row, 
     severity = merged.choice(row, "severity", SEVERITIES)
     stated = merged.choice(row, "relation", RELATIONS)
     involved = merged.choice(row, "when", ("involved", "always")) == "involved"
-    lingers = merged.duration(row, "lingers", row["lingers"]) or timedelta(0)
+    lingers = merged.duration(row, "lingers") or timedelta(0)
     provenance, reason = row["provenance"] or by, " ".join(row["reason"].split())
     asked = tuple(row.entries("asked"))
     if len(reason) > MAX_REASON:

@@ -4,12 +4,18 @@ import csv
 import difflib
 import io
 import re
+import warnings
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from graphmem.errors import PackError
+
+if TYPE_CHECKING:
+    from openpyxl.worksheet.worksheet import Worksheet
 
 COLUMNS = {
     "about": ("key", "value"),
@@ -29,10 +35,17 @@ REQUIRED = {
     "risks": ("condition", "hazard", "severity", "reason"),
     "cases": ("said", "asked", "expect"),
 }
-_FREE_COLUMNS = ("note", "notes", "comment", "comments")
+_FREE_COLUMNS = ("note", "notes", "comment", "comments", "remark", "remarks")
+# What pasting from a web page or a PDF brings along unseen: fixed spaces, and marks of no width.
+_UNSEEN = {"\xa0": " ", "\u202f": " ", "\u200b": "", "\ufeff": "", "\xad": "", "\r": "\n"}
+_ANY_UNSEEN = re.compile("\r\n|" + "|".join(_UNSEEN))
 _SEPARATORS = ",;\t"
 _TITLE_ROWS = 20
 MAX_TABLE_BYTES = 50_000_000
+# openpyxl has no error of its own for a damaged file. XML errors are SyntaxErrors.
+_DAMAGED = (zipfile.BadZipFile, zlib.error, LookupError, ValueError, TypeError, SyntaxError)
+
+_Unusable = dict[tuple[int, int], str]  # By row number and position: what a cell has turned into.
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,19 +53,31 @@ class Row:
     """One row of a table. `number` is the one that a spreadsheet shows."""
 
     table: str
-    source: str
+    file: Path
+    sheet: str
     number: int
     cells: dict[str, str]
+
+    @property
+    def source(self) -> str:
+        return _source(self.file, self.sheet)
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
 
     def entries(self, column: str) -> list[str]:
         cell = self.cells.get(column)
-        return [e.strip() for e in re.split(r"[|\n]", cell) if e.strip()] if cell else []
+        return [e.strip() for e in re.split(r"[|｜\n]", cell) if e.strip()] if cell else []
 
-    def place(self, column: str) -> str:
-        return f"{self.source}, row {self.number}, column {column}"
+    def place(self, column: str = "") -> str:
+        return f"{self.source}, row {self.number}" + (f", column {column}" if column else "")
+
+    def location(self) -> dict[str, str | int | None]:
+        return {"file": str(self.file), "sheet": self.sheet or None, "row": self.number}
+
+
+def _source(file: Path, sheet: str) -> str:
+    return f"{file}, sheet {sheet}" if sheet else str(file)
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -92,10 +117,15 @@ def read_rows(path: Path) -> list[Row]:
     return rows
 
 
+def _tables_named(name: str) -> list[str]:
+    # Google Sheets saves a sheet as "Title of the workbook - risks.csv".
+    parts = reversed(name.lower().split(" - "))
+    return [word for part in parts for word in re.findall("[a-z]+", part) if word in COLUMNS]
+
+
 def _table_name(name: str, source: str) -> str:
-    for word in re.findall("[a-z]+", name.lower()):
-        if word in COLUMNS:
-            return str(word)
+    if named := _tables_named(name):
+        return named[0]
     raise PackError(
         f"{source} is not a table of a pack: its name must hold one of {', '.join(COLUMNS)}."
         + suggestion(name.lower(), COLUMNS)
@@ -122,25 +152,65 @@ def _read_csv(file: Path) -> Iterator[Row]:
         grid.extend(csv.reader(stream, delimiter=separator, strict=True, skipinitialspace=True))
     except csv.Error as error:
         raise PackError(f"{file}, row {len(grid) + 1}: a quote is broken ({error}).") from error
-    return _rows(table, str(file), grid)
+    return _rows(table, file, "", grid)
 
 
 def _read_workbook(file: Path) -> Iterator[Row]:
     import openpyxl
 
     try:
-        book = openpyxl.load_workbook(file, data_only=True)
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
-        raise PackError(f"{file} is not an Excel workbook that can be read: {error}") from error
+        with warnings.catch_warnings():  # About styles and drop-down lists, which are not read.
+            warnings.filterwarnings("ignore", module="openpyxl")
+            # openpyxl gives either formulas or their results, and a lost result must not pass.
+            book, typed = (
+                openpyxl.load_workbook(io.BytesIO(file.read_bytes()), data_only=results)
+                for results in (True, False)
+            )
+    except _DAMAGED as error:
+        raise PackError(
+            f"{file} cannot be read as a workbook ({error}). Save it as .xlsx, with no password."
+        ) from error
+    found = False
     for sheet in book.worksheets:
-        grid = [["" if cell is None else str(cell) for cell in row] for row in sheet.values]
-        if any(map(any, grid)) and _column_name(sheet.title) not in (*_FREE_COLUMNS, "readme"):
-            source = f"{file}, sheet {sheet.title}"
-            yield from _rows(_table_name(sheet.title, source), source, grid)
+        if _column_name(sheet.title).replace("_", "") in (*_FREE_COLUMNS, "readme"):
+            continue
+        grid, unusable = _sheet_cells(sheet, typed[sheet.title])
+        if any(map(any, grid)):
+            found = True
+            # A lone sheet may keep the name that it was born with: risks.xlsx, "Sheet1".
+            is_unnamed = len(book.worksheets) == 1 and not _tables_named(sheet.title)
+            name = file.stem if is_unnamed else sheet.title
+            table = _table_name(name, _source(file, sheet.title))
+            yield from _rows(table, file, sheet.title, grid, unusable)
+    if not found:
+        raise PackError(f"{file} holds no tables. A pack needs a sheet of concepts or of risks.")
+
+
+def _sheet_cells(sheet: "Worksheet", typed: "Worksheet") -> tuple[list[list[str]], _Unusable]:
+    """The cells as text, and what is wrong with those in which the typed text is lost."""
+    grid, unusable = [], {}
+    for number, cells in enumerate(sheet.iter_rows(), start=1):
+        grid.append(["" if cell.value is None else str(cell.value) for cell in cells])
+        for position, cell in enumerate(cells):
+            if cell.value is None and cell.data_type == "n":
+                if (formula := typed.cell(number, position + 1)).data_type == "f":
+                    grid[-1][position] = str(formula.value)
+                    unusable[number, position] = "a formula with no saved result"
+            elif cell.data_type in ("d", "e"):
+                unusable[number, position] = "a date" if cell.data_type == "d" else "an error"
+    # A cell that is merged downwards speaks for each of its rows.
+    for merged in sheet.merged_cells.ranges:
+        for below in grid[merged.min_row : merged.max_row]:
+            below[merged.min_col - 1] = grid[merged.min_row - 1][merged.min_col - 1]
+    return grid, unusable
+
+
+def _as_seen(cell: str) -> str:
+    return _ANY_UNSEEN.sub(lambda found: _UNSEEN[found[0][0]], cell).strip()
 
 
 def _column_name(cell: str) -> str:
-    return re.sub(r"[\s-]+", "_", cell.strip().strip('"').strip().lower())
+    return re.sub(r"[\s-]+", "_", _as_seen(cell).strip('"').strip().lower())
 
 
 def _known_columns(table: str, cells: list[str]) -> int:
@@ -165,20 +235,34 @@ def _header(table: str, source: str, grid: list[list[str]]) -> tuple[int, list[s
     return index, header
 
 
-def _rows(table: str, source: str, grid: list[list[str]]) -> Iterator[Row]:
-    index, header = _header(table, source, grid)
+def _rows(
+    table: str, file: Path, sheet: str, grid: list[list[str]], unusable: _Unusable | None = None
+) -> Iterator[Row]:
+    index, header = _header(table, _source(file, sheet), grid)
     for number, cells in enumerate(grid[index + 1 :], start=index + 2):
-        named = {}
+        row, notes = Row(table, file, sheet, number, {}), []
         for position, cell in enumerate(cells):
-            if not (value := cell.strip()):
+            if not (value := cell and _as_seen(cell)):
                 continue
             if position >= len(header) or not header[position]:
+                advice = "A cell that holds the separator must be in double quotes."
                 raise PackError(
-                    f"{source}, row {number}: {value[:40]!r} is under no column. "
-                    "A cell that holds the separator must be in double quotes."
+                    f"{row.place()}: {value[:40]!r} is under no column. "
+                    + ("Head its column 'notes'." if sheet else advice)
                 )
-            if header[position] not in _FREE_COLUMNS:
-                named[header[position]] = value
-        repeats_header = all(_column_name(value) == name for name, value in named.items())
+            column = header[position]
+            if column in _FREE_COLUMNS:
+                notes.append(value)
+                continue
+            turned_into = unusable.get((number, position)) if unusable else None
+            if turned_into and (table, turned_into) != ("about", "a date"):
+                raise PackError(
+                    f"{row.place(column)}: the spreadsheet holds {turned_into} here "
+                    f"({value[:40]}). Format the cell as Text, and type it again."
+                )
+            row.cells[column] = value
+        repeats_header = all(_column_name(value) == name for name, value in row.cells.items())
         if not repeats_header:
-            yield Row(table, source, number, named)
+            if notes:
+                row.cells["notes"] = "\n".join(notes)
+            yield row
