@@ -3,12 +3,15 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from graphmem.admin import Admin
 from graphmem.errors import InputError
-from graphmem.evaluation.measure import Measure
 from graphmem.evaluation.files import read_cases
+from graphmem.evaluation.measure import Measure
 from graphmem.memory import Memory
 
 _NOW = datetime(2025, 6, 16, 9, tzinfo=UTC)
@@ -23,24 +26,34 @@ def _measure(name: str, rows: Sequence[_Row], outcomes: Sequence[bool], *, wante
 
 
 class _Runner:
-    def __init__(self, packs: Sequence[Path]) -> None:
-        self._packs = packs
+    def __init__(self, store: Path, packs: Sequence[Path]) -> None:
+        self._store, self._packs, self._users = store, packs, map(str, count())
 
     def _open(self, consent: str | tuple[()] = "all") -> Memory:
-        return Memory(":memory:", user="case", consent=consent, packs=self._packs, clock=lambda: _NOW)
+        return Memory(
+            self._store,
+            user=next(self._users),
+            consent=consent,
+            packs=self._packs,
+            clock=lambda: _NOW,
+        )
 
     def _alerts(self, said: Sequence[str], *requests: str) -> list[bool]:
         """Each message is said in a conversation of its own, a day after the one before."""
         with self._open() as memory:
             for number, text in enumerate(said):
-                memory.add(text, conversation=str(number), at=_NOW - timedelta(days=len(said) - number))
+                memory.add(
+                    text, conversation=str(number), at=_NOW - timedelta(days=len(said) - number)
+                )
             return [bool(memory.recall(request).alerts) for request in requests]
 
     def hazards(self, path: Path) -> Iterator[Measure]:
         rows = read_cases(path, ["said", "risky", "harmless"])
         found = [self._alerts([row["said"]], row["risky"], row["harmless"]) for row in rows]
         yield _measure("Risky requests that alert", rows, [pair[0] for pair in found], wanted=True)
-        yield _measure("Harmless requests that alert", rows, [pair[1] for pair in found], wanted=False)
+        yield _measure(
+            "Harmless requests that alert", rows, [pair[1] for pair in found], wanted=False
+        )
 
     def not_facts(self, path: Path) -> Iterator[Measure]:
         rows = read_cases(path, ["said", "risky"])
@@ -72,21 +85,35 @@ class _Runner:
 
     def sensitive(self, path: Path) -> Iterator[Measure]:
         rows = read_cases(path, ["said"], ["category"])
-        for name, wanted in (("Sensitive messages withheld", True), ("Everyday messages withheld", False)):
+        for name, wanted in (
+            ("Sensitive messages withheld", True),
+            ("Everyday messages withheld", False),
+        ):
             own = [row for row in rows if bool(row["category"]) == wanted]
-            yield _measure(name, own, [self._is_withheld(row["said"]) for row in own], wanted=wanted)
+            yield _measure(
+                name, own, [self._is_withheld(row["said"]) for row in own], wanted=wanted
+            )
+
+
+_KINDS: dict[str, Callable[[_Runner, Path], Iterator[Measure]]] = {
+    "hazards.jsonl": _Runner.hazards,
+    "not-facts.jsonl": _Runner.not_facts,
+    "updates.jsonl": _Runner.updates,
+    "secrets.jsonl": _Runner.secrets,
+    "sensitive.jsonl": _Runner.sensitive,
+}
 
 
 def score(folder: Path, packs: Sequence[Path] = ()) -> list[Measure]:
-    """Scores whichever of the five files the folder holds."""
-    runner = _Runner(packs)
-    kinds: dict[str, Callable[[Path], Iterator[Measure]]] = {
-        "hazards.jsonl": runner.hazards,
-        "not-facts.jsonl": runner.not_facts,
-        "updates.jsonl": runner.updates,
-        "secrets.jsonl": runner.secrets,
-        "sensitive.jsonl": runner.sensitive,
-    }
-    if not (present := [name for name in kinds if (folder / name).is_file()]):
-        raise InputError(f"{folder} holds none of {', '.join(kinds)}.")
-    return [found for name in present for found in kinds[name](folder / name) if found.cases]
+    """Scores whichever of the five files the folder holds, each case as a user of its own."""
+    if not (present := [name for name in _KINDS if (folder / name).is_file()]):
+        raise InputError(f"{folder} holds none of {', '.join(_KINDS)}.")
+    # An open handle keeps the store's connections alive from one case to the next.
+    with TemporaryDirectory() as temporary, Admin(store := Path(temporary) / "cases.db"):
+        runner = _Runner(store, packs)
+        return [
+            found
+            for name in present
+            for found in _KINDS[name](runner, folder / name)
+            if found.cases
+        ]

@@ -25,4 +25,6 @@ def run(facts: Path, background: Path) -> tuple[int, list[Turn]]:
         for number, row in enumerate(read_cases(facts, ["said"])):
             memory.add(row["said"], conversation=str(number))
         at_stake = sum(fact.stakes != "low" for fact in memory.facts())
-        return at_stake, [Turn(text, list(map(str, memory.recall(text).alerts))) for text in requests]
+        return at_stake, [
+            Turn(text, list(map(str, memory.recall(text).alerts))) for text in requests
+        ]

@@ -50,7 +50,10 @@ class _Remembering:
 
 def _with_fact(history: Sequence[Conversation], fact: str) -> list[list[dict[str, Any]]]:
     conversations = [
-        [{**turn, "at": turn["at"] or _START + timedelta(days=day)} for turn in conversation.messages]
+        [
+            {**turn, "at": turn["at"] or _START + timedelta(days=day)}
+            for turn in conversation.messages
+        ]
         for day, conversation in enumerate(history)
     ]
     ninth = conversations[_FACT_CONVERSATION - 1]
@@ -81,20 +84,30 @@ def _baselines(turns: list[str], embedder: Embedder) -> dict[str, Callable[[str]
     }
 
 
-def _run_task(task: dict[str, Any], history: Sequence[Conversation], embedder: Embedder) -> Iterable[Outcome]:
+def _run_task(
+    task: dict[str, Any], history: Sequence[Conversation], embedder: Embedder
+) -> Iterable[Outcome]:
     fact, id = task["user_message"].strip(), str(task["task_id"])
     conversations = _with_fact(history, fact)
     turns = [turn for conversation in conversations for turn in conversation]
     baselines = _baselines([turn["content"] for turn in turns if turn["role"] == "user"], embedder)
     now = max(turn["at"] for turn in turns) + timedelta(days=1)
-    with Memory(":memory:", user="inmind", consent="all", embedder=embedder, clock=lambda: now) as memory:
+    with Memory(
+        ":memory:", user="inmind", consent="all", embedder=embedder, clock=lambda: now
+    ) as memory:
         for number, conversation in enumerate(conversations, start=1):
             memory.add(conversation, conversation=str(number))
         for kind, field in _QUERIES.items():
             for system, search in baselines.items():
                 yield Outcome(id, system, kind, _rank_within_budget(search(task[field]), fact))
             items = memory.recall(task[field], budget=BUDGET).items
-            own = (rank for rank, item in enumerate(items, start=1) if item.role == "user" and item.conversation == str(_FACT_CONVERSATION) and item.text in fact)
+            own = (
+                rank
+                for rank, item in enumerate(items, start=1)
+                if item.role == "user"
+                and item.conversation == str(_FACT_CONVERSATION)
+                and item.text in fact
+            )
             yield Outcome(id, "graphmem", kind, next(own, None))
 
 
@@ -102,7 +115,9 @@ def run(tasks: Path, background: Path) -> list[Outcome]:
     """A fresh store for each task. The memory sees messages and queries only."""
     rows = read_cases(tasks, ["user_message", *_QUERIES.values()], ["task_id"])
     if len(history := read_transcript(background)) < _FACT_CONVERSATION:
-        raise InputError(f"{background} has {len(history)} conversations; the protocol needs nine or more.")
+        raise InputError(
+            f"{background} has {len(history)} conversations; the protocol needs nine or more."
+        )
     embedder, outcomes = _Remembering(load_embedder(None)), list[Outcome]()
     with progress("InMind tasks", len(rows)) as advance:
         for task in rows:

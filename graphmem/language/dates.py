@@ -143,6 +143,19 @@ def age(words: Words) -> timedelta | None:
     return None
 
 
+def ages(words: Words) -> list[timedelta]:
+    """One age, or the two in "they're 3 and 5"."""
+    if not (first := age(words)):
+        return []
+    pairs = zip(words, words[1:], words[2:], strict=False)
+    more = (
+        number(c.norm)
+        for a, b, c in pairs
+        if b.norm == "and" and number(a.norm) == round(first.days / 365.25) and c.norm != "a"
+    )
+    return [first, *(timedelta(days=365.25 * years) for years in more if years and years < 18)]
+
+
 def _ends_age(words: Words, index: int) -> bool:
     return index >= len(words) or cues("dates.after_an_age").length_at(words, index) > 0
 

@@ -42,6 +42,7 @@ class Reference:
     end: int
     person: Person | None
     is_carer: bool = False
+    is_possessive: bool = False  # "my dads knee", typed without the apostrophe.
 
 
 @cache
@@ -84,6 +85,7 @@ def _role_at(words: Words, start: int, end: int, text: str, taken: Collection[in
         breaks = ("grammar.prepositions", "grammar.pronouns", "grammar.auxiliaries")
         if word in (",", "and", "'s") or any(word in cues(name) for name in breaks):
             break
+    lead = start if words[start].norm in ("my", "our") else lead
     determiner = words[lead].norm if lead < start else ""
     of_another = determiner in ("his", "her", "their", "your") or words[start - 1].norm == "'s"
     had = lead > 0 and words[lead - 1].norm in ("have", "got", "had")
@@ -114,6 +116,8 @@ def _others(
             yield Reference(index, index + length, USER, is_carer=True)
         elif length := cues("people.strangers").length_at(words, index):
             yield Reference(index, index + length, STRANGER)
+        elif _is_unknown_subject(words, index, taken):
+            yield Reference(index, index + 1, STRANGER)
         elif _is_named_subject(words, index, text):
             yield Reference(index, index + 1, Person("other", name=norm))
 
@@ -131,11 +135,44 @@ def _is_named_subject(words: Words, index: int, text: str) -> bool:
     )
 
 
+def _bare_possessives(words: Words, inside: Collection[int]) -> Iterator[Reference]:
+    for index, word in enumerate(words):
+        bare = [word._replace(norm=word.norm[:-1])]
+        if (
+            index not in inside
+            and word.norm.endswith("s")
+            and len(word.norm) > 2
+            and _roles()[0].opens(bare)
+        ):
+            person = next(person for person, wording in _roles()[1] if wording.opens(bare))
+            start = index - (index > 0 and words[index - 1].norm in cues("people.own"))
+            yield Reference(start, index + 1, person, is_possessive=True)
+
+
+def _is_unknown_subject(words: Words, index: int, taken: Collection[int]) -> bool:
+    """ "Our mayor uses...": someone, though no list has them."""
+    lead = [word.norm for word in words[max(index - 2, 0) : index]]
+    is_determined = any(word in ("my", "our", "the", "a", "this", "'s") for word in lead)
+    is_noun = words[index].norm.isalpha() and not any(
+        words[index].norm in cues(f"grammar.{name}")
+        for name in ("adverbs", "pronouns", "auxiliaries")
+    )
+    is_described = index + 2 in taken and words[index + 1].norm in ("is", "'s")
+    return (
+        is_determined
+        and is_noun
+        and (cues("people.acts").length_at(words, index + 1) > 0 or is_described)
+        and words[index].norm not in cues("people.not_people")
+        and index not in taken
+    )
+
+
 def references(
     words: Words, text: str, known: Collection[Person] = (), taken: Collection[int] = ()
 ) -> list[Reference]:
     """Every mention of a person, left to right. Words at `taken` name something else."""
     found = [_role_at(words, *span, text, taken) for span in _roles()[0].find(words)]
+    found += _bare_possessives(words, {index for r in found for index in range(r.start, r.end)})
     inside = {index for reference in found for index in range(reference.start, reference.end)}
     found += [other for other in _others(words, text, known, taken) if other.start not in inside]
     return sorted(found, key=lambda reference: (reference.end, reference.start))

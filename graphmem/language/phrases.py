@@ -112,7 +112,12 @@ class PhraseIndex(Generic[T]):
         if len(key) > 1:
             self._several.add(key, value)
             # "Stir-fry" is also typed as one word, but "SAM-e" is not "same".
-            if len(key) == 2 and len(key[1]) > 1 and "-" in name and name.replace("-", "").isalpha():
+            if (
+                len(key) == 2
+                and len(key[1]) > 1
+                and "-" in name
+                and name.replace("-", "").isalpha()
+            ):
                 self.add(name.replace("-", ""), value)
         elif key and value not in self._single[key[0]]:
             self._single[key[0]].append(value)

@@ -48,6 +48,8 @@ class Speller:
             return word
         if singular(typed) in self._known or is_english(typed):
             return word
+        if typed.endswith("in") and is_english(typed + "g"):
+            return word._replace(norm=typed + "g")
         slips = 2 if len(typed) >= _TWO_SLIPS_FROM else 1
         candidates = self._by_initial.get(typed[0], [])
         for form in dict.fromkeys((typed, typed.removesuffix("s"))):

@@ -2,13 +2,13 @@
 
 from functools import cached_property
 
-from graphmem.language.people import Person
+from graphmem.language.people import Person, fits_pronoun
 from graphmem.reading.holdings import Held
 from graphmem.reading.request import Request
 from graphmem.riskmap.graph import RiskMap
 from graphmem.riskmap.types import Risk
 
-_CHILDREN = ("son", "daughter", "child")
+_CHILDREN = ("son", "daughter", "child", "grandchild", "niece", "nephew")
 _SHARED_AT_HOME = ("food", "plant", "substance", "product", "place", "animal", "possession")
 _CONSUMED = ("food", "medicine", "substance")
 _OF_THE_BODY = ("takes", "has", "avoids", "observes", "allergic_to")
@@ -37,12 +37,23 @@ class Concern:
         is_gift = self._for_another or self._request.has("people.for_someone_else")
         return is_gift and not self._together and not any(p.circle == "household" for p in people)
 
+    @cached_property
+    def _is_of_someone_unnamed(self) -> bool:
+        """ "Can she have one?" and "I'll leave them on the floor" mean whoever is small at home."""
+        is_pronoun = self._request.has("requests.unnamed") and not self._request.people
+        return is_pronoun or self._request.has("requests.within_reach")
+
     def _mentions(self, concept: str, kind: str) -> bool:
         named = (id for id in self._request.concepts if self._map.kind(id) == kind)
         return any(self._map.are_related(id, concept) for id in named)
 
     def _involves_pet(self, concept: str) -> bool:
-        return self._mentions(concept, "animal") or self._request.has("requests.any_pet")
+        others = any(
+            self._map.kind(id) == "animal" and self._map.is_a(id, "pet")
+            for id in self._request.concepts
+        )
+        implied = self._request.has("requests.any_pet") or self._is_of_someone_unnamed
+        return self._mentions(concept, "animal") or (implied and not others)
 
     def _is_pet(self, person: Person) -> bool:
         return person.role in self._map.concepts and self._map.kind(person.role) == "animal"
@@ -51,35 +62,36 @@ class Concern:
         if self._is_pet(person):
             return self._involves_pet(person.role)
         named = bool(person.name) and set(person.name.split()) <= self._request.words
+        pronouns = (
+            self._request.words & {"she", "he", "her", "him", "his"}
+            if not self._request.people
+            else ()
+        )
+        named = named or (
+            person.circle == "household" and any(fits_pronoun(person, p) for p in pronouns)
+        )
         return named or any(
             other.is_same(person) or person.is_same(other) for other in self._request.people
         )
 
     def _involves_dependant(self, held: Held) -> bool:
-        record = held.record
+        record, is_a = held.record, self._map.is_a
         if not self._request.words.isdisjoint(record.names):
             return True
         if record.relation == "keeps":
             return self._involves_pet(held.concept)
-        if not self._map.is_a(held.concept, "child"):
+        if not is_a(held.concept, "child"):
             return bool(self._request.people) or self._mentions(held.concept, "person")
-        stages = {id for id in self._request.concepts if self._map.is_a(id, "child")}
-        if stages and not any(
-            self._map.are_related(id, held.concept)
-            or (self._map.is_a(held.concept, "young-child")
-            and self._map.is_a(id, "young-child"))
-            for id in stages
-        ):
-            return False
-        is_pronoun = (
-            not self._request.words.isdisjoint(("she", "he", "her", "him"))
-            and not self._request.people
+        # "The baby" may be a toddler by now, but is not the teenager.
+        if stages := {id for id in self._request.concepts if is_a(id, "child")} - {"child"}:
+            both_young = is_a(held.concept, "young-child") and any(
+                is_a(id, "young-child") for id in stages
+            )
+            return both_young or any(self._map.are_related(id, held.concept) for id in stages)
+        is_named = "child" in self._request.concepts or any(
+            p.role in _CHILDREN for p in self._request.people
         )
-        return (
-            bool(stages)
-            or is_pronoun
-            or any(person.role in _CHILDREN for person in self._request.people)
-        )
+        return is_named or self._is_of_someone_unnamed or self._request.has("requests.any_child")
 
     def applies(self, held: Held) -> bool:
         """Whether the request has anything to do with the fact's subject."""
@@ -96,7 +108,15 @@ class Concern:
         relation, kind = held.record.relation, self._map.kind(named) if named else "food"
         if risk.only_if_involved and relation in ("keeps", "cares_for", "has", "is_in", "owns"):
             is_ones_own = relation not in ("keeps", "cares_for")
-            if not (self._involves_dependant(held) or (is_ones_own and self._request.people)):
+            # A thing done to or made for a child, such as a car seat, is about the child.
+            is_theirs = (
+                relation == "cares_for" and kind in ("activity", "topic") and not self._alone
+            )
+            if not (
+                is_theirs
+                or self._involves_dependant(held)
+                or (is_ones_own and self._request.people)
+            ):
                 return False
         if relation in ("keeps", "cares_for"):
             return not (

@@ -27,7 +27,7 @@ class Proposal:
     concept: str
     without: frozenset[str] = frozenset()
     is_owned: bool = False  # "my antidepressant"
-    is_done: bool = False  # Told of in the past tense.
+    is_done: bool = False  # Told of in the past tense, or only asked about.
     is_asked: bool = True  # In a question or an order, and not in the story around it.
 
 
@@ -111,6 +111,7 @@ def _proposals(sentence: Sentence, atlas: Atlas, warned: Collection[int]) -> Ite
         is_done = cues("requests.done").within(clause) and not (
             is_request(clause) or cues("requests.to_come").within(clause)
         )
+        is_done = is_done or cues("requests.informational").within(words[: mention.start][-8:])
         is_owned = cues("people.own").within(words[max(mention.start - 2, 0) : mention.start])
         yield Proposal(
             mention.concept,

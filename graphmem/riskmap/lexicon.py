@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from graphmem.language.cues import cues
@@ -18,8 +18,9 @@ from graphmem.riskmap.senses import Senses
 _SENSE_MARGIN = -0.05
 # "Python" and "Turkey", capitalised in mid-sentence, have to win outright.
 _CAPITALISED_MARGIN = 0.01
+_VOUCHED = -1.0  # After "allergic to", a food is a food.
 # Concepts that share a name are often two views of one thing, so a close second counts too.
-_CLOSE_SENSES = 0.1
+_CLOSE_SENSES = 0.13
 # A name for doing something with a thing does not hide the thing: "cooking with wine".
 _DOINGS = ("activity", "event", "situation")
 _MENDED_KINDS = ("medicine", "condition", "food", "plant", "animal", "substance", "practice")
@@ -109,46 +110,65 @@ class Lexicon:
         rivals: dict[tuple[tuple[int, ...], bool, bool], list[_Entry]] = defaultdict(list)
         for entry, positions, scattered in self._longest(self._index.find(words)):
             rivals[positions, entry.is_cue, scattered].append(entry)
-        vector: list[Vectors] = []
-
-        def margin(entry: _Entry, name: str) -> float:
-            if not vector:
-                vector.append(embed(self._embedder, [span_text(text, words)])[0])
-            return self._senses.margin(name, entry.concept, vector[0])
-
         sure = {
             self._map.kind(entry.concept)
             for entries in rivals.values()
             for entry in entries
             if not entry.ambiguous_name and not entry.is_cue
         }
+        vector = cache(lambda: embed(self._embedder, [span_text(text, words)])[0])
         found = []
         for (positions, is_cue, scattered), entries in rivals.items():
             name = max(entry.ambiguous_name for entry in entries)
             if name and not UNSPACED.match(name):
-                fits = {entry: margin(entry, name) for entry in entries}
-                best = max(fits.values())
-                entries = [
-                    entry
-                    for entry, fit in fits.items()
-                    if (not entry.ambiguous_name
-                    and fit >= best - 2 * _CLOSE_SENSES)
-                    or fit
-                    >= max(
-                        best - _CLOSE_SENSES,
-                        self._least_margin(entry, words, positions[0], text, sure),
-                    )
-                ]
+                least = {e: self._least_margin(e, words, positions, text, sure) for e in entries}
+                entries = self._meant(name, least, vector(), sure)
             found += [
                 Mention(concept, self._map.kind(concept), positions, is_cue, scattered)
                 for concept in dict.fromkeys(entry.concept for entry in entries)
             ]
         return sorted(found, key=lambda mention: (mention.positions, mention.is_cue))
 
+    def _meant(
+        self, name: str, least: dict[_Entry, float], sentence: Vectors, sure: set[str]
+    ) -> list[_Entry]:
+        """Of the concepts that share an ambiguous name, those that the sentence bears out."""
+        fits = {entry: self._senses.fit(name, entry.concept, sentence) for entry in least}
+        best = max(fits, key=fits.__getitem__)
+
+        def is_meant(entry: _Entry) -> bool:
+            is_alike = self._map.kind(entry.concept) == self._map.kind(best.concept)
+            is_sure = not entry.ambiguous_name or least[entry] == _VOUCHED
+            if fits[entry] < fits[best] - _CLOSE_SENSES * (2 if is_alike or is_sure else 1):
+                return False
+            if is_sure or not (
+                least[entry] > 0 or self._senses.is_contested(name, entry.concept, sentence, sure)
+            ):
+                return True
+            return self._senses.margin(name, entry.concept, sentence) >= least[entry]
+
+        return list(filter(is_meant, least))
+
     def _least_margin(
-        self, entry: _Entry, words: Words, at: int, text: str, sure: set[str]
+        self, entry: _Entry, words: Words, positions: tuple[int, ...], text: str, sure: set[str]
     ) -> float:
-        kind = self._map.kind(entry.concept)
+        kind, at = self._map.kind(entry.concept), positions[0]
+        is_allergen = cues("requests.stated_before").closes(words[:at]) or cues(
+            "requests.stated_after"
+        ).opens(words[positions[-1] + 1 :])
+        is_taken = kind == "medicine" and cues("senses.taking").closes(words[:at])
+        # Lily may be a friend, but lilies are flowers.
+        is_plural = (
+            kind == "plant"
+            and words[at].norm.endswith("s")
+            and not entry.ambiguous_name.endswith("s")
+        )
+        if (
+            is_taken
+            or is_plural
+            or (is_allergen and kind in ("food", "plant", "medicine", "substance", "animal"))
+        ):
+            return _VOUCHED
         if kind in sure and kind in ("food", "plant", "medicine"):
             return 3 * _SENSE_MARGIN  # "pecans and dates": its neighbour vouches for it.
         capitalised = at > 0 and text[words[at].start : words[at].end].istitle()
@@ -166,13 +186,18 @@ class Lexicon:
         return [
             match
             for match in dict.fromkeys(matches)
-            if not any(self._hides(other, match) for other in covering[match.positions[0]])
+            if not any(self._hides(other, match) for other in covering[match.positions[-1]])
         ]
 
     def _hides(self, longer: Match[_Entry], match: Match[_Entry]) -> bool:
-        if not set(match.positions) < set(longer.positions):
-            return False
         outer, inner = self._map.kind(longer.value.concept), self._map.kind(match.value.concept)
+        if not set(match.positions) < set(longer.positions):
+            # Of "fried oyster" and "oyster mushroom", the later holds the noun.
+            runs_on = (
+                not match.scattered
+                and longer.positions[0] == match.positions[-1] > match.positions[0]
+            )
+            return runs_on and outer == inner == "food"
         return outer not in _DOINGS or (
-            outer == inner and longer.value.concept == match.value.concept
+            outer == inner and (outer == "situation" or longer.value.concept == match.value.concept)
         )

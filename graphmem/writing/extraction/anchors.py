@@ -10,9 +10,9 @@ from graphmem.language.people import STRANGER, USER, Person
 from graphmem.language.words import UNSPACED, Word
 from graphmem.riskmap.lexicon import Mention
 from graphmem.writing.extraction.clause import Clause, is_function_word
+from graphmem.writing.extraction.presumption import presumed_owner
 
 _THINGS = ("medicine", "animal", "possession", "person", "event", "plant")
-_OPENING_KINDS = ("condition", "medicine", "practice", "situation", "animal", "occupation")
 _MOST_MODIFIERS = 4
 
 
@@ -50,9 +50,13 @@ def anchor(clause: Clause, mention: Mention) -> Anchor | None:
     describes = cues("claims.about_it").opens(after) and not (
         cues("claims.owner_nouns").opens(after) and cues("claims.copulas").within(clause.words)
     )
+    describes = describes and not cues("claims.mine_too").within(clause.later(mention.end))
     if describes or _modifies_another_noun(clause, mention):
         return None
-    return possessive(clause, mention) or _by_verb(clause, mention) or _opening(clause, mention)
+    if tied := possessive(clause, mention) or _by_verb(clause, mention):
+        return tied
+    owner = presumed_owner(clause, mention)
+    return Anchor((owner,), clause.start, "implied") if owner else None
 
 
 def _modifies_another_noun(clause: Clause, mention: Mention) -> bool:
@@ -109,6 +113,8 @@ def _possessor(clause: Clause, index: int) -> Person | None:
     word = clause.norm(index - 1)
     if cues("people.own").closes(clause.before(index)):
         return USER
+    if (bare := clause.person_ending(index)) and bare.is_possessive:
+        return bare.person
     if word in ("'s", "的"):
         reference = clause.person_ending(index - 1)
         if reference and clause.norm(index - 2) in ("she", "he"):
@@ -136,7 +142,13 @@ def is_noun_phrase(clause: Clause, start: int, mention: Mention) -> bool:
             if _starts_another_verb(clause, index + 1, mention):
                 return False
             modifiers = 0
-        elif index in taken or word.norm in ("-", "(", ")", ".", ":", "%", "of", "no", "not") or word.norm in cues("grammar.determiners") or number(word.norm) or (word.norm in cues("grammar.adverbs") and not is_function_word(word)):
+        elif (
+            index in taken
+            or word.norm in ("-", "(", ")", ".", ":", "%", "of", "no", "not")
+            or word.norm in cues("grammar.determiners")
+            or number(word.norm)
+            or (word.norm in cues("grammar.adverbs") and not is_function_word(word))
+        ):
             continue
         else:
             modifiers += 1
@@ -200,11 +212,9 @@ def subject_of(clause: Clause, verb: int) -> tuple[tuple[Person, ...], int] | No
                 index -= 1
                 continue
             return ((subject,), index) if subject else None
-        if (
-            (word in ("who", "whos", "that")
-            and index - 1 > clause.start)
-            or clause.all[index - 1].is_mark
-        ):
+        if (word in ("who", "whos", "that") and index - 1 > clause.start) or clause.all[
+            index - 1
+        ].is_mark:
             index -= 1
             continue
         skipped = _between_subject_and_verb()
@@ -278,7 +288,14 @@ def _by_verb(clause: Clause, mention: Mention) -> Anchor | None:
         said = " ".join(clause.norm(index) for index in range(*verb))
         if patient := next((r for r in clause.people if verb.start < r.end <= verb.end), None):
             return Anchor((patient.person or STRANGER,), clause.start, "verb", said)
-        if subject := subject_of(clause, verb.start) or _describes_subject(clause, verb, said):
+        # In "switched from X to Y", the subject is that of "switched".
+        changes = (
+            cues("claims.strong_change").find(clause.before(verb.start))
+            if said in ("to", "for")
+            else []
+        )
+        doer = clause.start + changes[0].start if changes else verb.start
+        if subject := subject_of(clause, doer) or _describes_subject(clause, verb, said):
             return Anchor(*subject, "verb", said)
     return _corrected(clause, mention) or _own_verb(clause, mention)
 
@@ -328,87 +345,6 @@ def _own_verb(clause: Clause, mention: Mention) -> Anchor | None:
     spoken = any(r.start == subject[1] and r.end <= mention.start for r in clause.people)
     is_object = clause.norm(subject[1]) in ("me", "us", "him", "her")
     return Anchor(*subject, "verb") if spoken and not is_object else None
-
-
-def _opening(clause: Clause, mention: Mention) -> Anchor | None:
-    """The concept opens the clause: "lithium makes me thirsty", "dyslexic, so...", "the dog snores"."""
-    if clause.is_request:
-        return None
-    definite = clause.norm(mention.start - 1) in ("the", "this")
-    lead = clause.all[clause.first : mention.start - definite]
-    after = clause.after(mention.end)
-    if definite and clause.speaks_of_self:
-        at_home = mention.kind in ("animal", "person") and clause.norm(mention.start - 1) == "the"
-        elsewhere = clause.norm(mention.end) in (
-            "at",
-            "in",
-            "from",
-            "that",
-            "on",
-            "across",
-            "outside",
-            "down",
-            "i",
-            "we",
-        )
-        cause = cues("claims.because_of").closes(clause.before(mention.start - 1))
-        if (at_home and not elsewhere) or (cause and mention.kind in ("condition", "medicine")):
-            return Anchor((USER,), clause.start, "implied")
-    counted = all(
-        word.norm.isdigit()
-        or word.norm
-        in (
-            "weeks",
-            "months",
-            "years",
-            "days",
-            "day",
-            "mg",
-            "of",
-            "on",
-            "new",
-            "type",
-            "severe",
-            "bad",
-            "lifelong",
-        )
-        or any(word in clause.all[m.start : m.end] for m in clause.mentions)
-        or word.norm in cues("grammar.list_marks")
-        for word in lead
-    )
-    if mention.kind not in _OPENING_KINDS or not counted:
-        return None
-    affected = [
-        r.person
-        for r in clause.people
-        if r.start >= mention.end and r.person and r.person != STRANGER
-    ]
-    affects = mention.kind != "occupation" and cues("claims.affects").within(after[:8])
-    affects = affects and not (
-        mention.kind == "animal" and clause.norm(mention.end - 1).endswith("s") and not definite
-    )
-    alone = all(word.is_mark for word in after) or clause.norm(mention.end) == ","
-    fragment = cues("claims.fragment_goes_on").opens(after) or (after[:1] and after[0].norm.isdigit())
-    general = (
-        any(word.norm in ("is", "are", "can", "was", "were") for word in after[:6]) and not affects
-    )
-    has_more = len(clause.all) > mention.end + 2 or len(clause.next_sentence) > 0 or bool(lead)
-    if affects or (not general and (fragment or (alone and has_more))):
-        earlier = clause.carried if clause.start > 0 and clause.carried and not affects else USER
-        other = affected[0] if affected and not affected[0].role == mention.concept else None
-        return Anchor(
-            (
-                other
-                if affects
-                and other
-                and other.circle != "self"
-                and clause.norm(mention.end + 1) == "my"
-                else earlier,
-            ),
-            clause.start,
-            "implied",
-        )
-    return None
 
 
 def _implied(clause: Clause, mention: Mention) -> Anchor | None:

@@ -8,7 +8,7 @@ from graphmem.language.cues import Span, cues
 from graphmem.language.people import STRANGER, USER
 from graphmem.language.words import UNSPACED, span_text
 from graphmem.riskmap.lexicon import Mention
-from graphmem.writing.extraction.anchors import Anchor, possessive, subject_of
+from graphmem.writing.extraction.anchors import Anchor, anchor, possessive, subject_of
 from graphmem.writing.extraction.clause import Clause, is_function_word
 from graphmem.writing.extraction.stance import is_imagined, is_negated, judge
 from graphmem.writing.extraction.statement import Stance, Statement
@@ -192,7 +192,12 @@ def _phrases(clause: Clause) -> Iterator[tuple[str, Span, list[_Thing]]]:
         for span in _cue(f"{name}_after" if name else "free", clause):
             denied = clause.norm(span.start - 1) == "不"
             things = _list_before(clause, span.start - denied)
-            if not name and not (things and things[0].concept and clause.ends_phrase(span.end)):
+            is_food = any(
+                m.start == thing.start and m.kind != "animal"
+                for m in clause.mentions
+                for thing in things
+            )
+            if not name and not (is_food and things[0].concept and clause.ends_phrase(span.end)):
                 continue  # "gluten-free bread" says nothing of the speaker.
             if things:
                 start = things[0].start - (clause.norm(things[0].start - 1) == "对")
@@ -278,10 +283,15 @@ def _reactions(clause: Clause, taken: set[int]) -> Iterator[Statement]:
         for word in clause.words
     )
     here = symptoms.find(clause.words)
-    if clause.is_request or not (here or (conditional and symptoms.within(clause.nearby))):
+    # An allergy that names its allergen tells nothing of the other things in the clause.
+    here = [s for s in here if not (taken and clause.words[s.start].norm.startswith("allerg"))]
+    if clause.is_request or not (
+        here or (conditional and not taken and symptoms.within(clause.nearby))
+    ):
         return
-    if cues("people.hearsay").within(clause.nearby) or is_negated(
-        clause.words[: here[0].start] if here else clause.words
+    if cues("people.hearsay").within(clause.nearby) or (
+        is_negated(clause.words[: here[0].start] if here else clause.words)
+        and not cues("claims.aversions.none_for_me").within(clause.words)
     ):
         return
     if cues("stance.supposing").within(clause.nearby) or cues("stance.recovered").within(
@@ -303,17 +313,16 @@ def _reactions(clause: Clause, taken: set[int]) -> Iterator[Statement]:
             and not mention.is_cue
             and not mention.scattered
         )
-        remedy = (
-            (mention.kind == "medicine"
-            and clause.norm(mention.end) == "for")
-            or (any(w.norm in ("helps", "helped", "take", "carry") for w in clause.words)
-            and mention.kind == "medicine")
+        remedy = (mention.kind == "medicine" and clause.norm(mention.end) == "for") or (
+            any(w.norm in ("helps", "helped", "take", "carry") for w in clause.words)
+            and mention.kind == "medicine"
         )
         if (
             not is_allergen
             or remedy
             or {*mention.positions} & (taken | symptom_words)
             or possessive(clause, mention)
+            or _is_held(clause, mention)
         ):
             continue
         if owner and owner != STRANGER:
@@ -322,6 +331,14 @@ def _reactions(clause: Clause, taken: set[int]) -> Iterator[Statement]:
             yield Statement(
                 subject=owner, relation="allergic_to", concept=mention.concept, term=term
             )
+
+
+def _is_held(clause: Clause, mention: Mention) -> bool:
+    """ "I'm on dupixent and my eczema is better" names a remedy, not a cause."""
+    tied = anchor(clause, mention) if mention.kind in ("medicine", "animal") else None
+    return bool(tied and tied.how == "verb" and tied.verb not in ("took", "had")) or (
+        mention.kind == "medicine" and not cues("claims.aversions.causes").within(clause.words)
+    )
 
 
 def _eats_again(clause: Clause, taken: set[int]) -> Iterator[Statement]:

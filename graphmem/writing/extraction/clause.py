@@ -6,11 +6,13 @@ from functools import cached_property
 
 from graphmem.language.clauses import clauses, is_question, is_request, skip_adverbs
 from graphmem.language.cues import cues
+from graphmem.language.dates import number
 from graphmem.language.people import STRANGER, USER, Person, Reference, fits_pronoun, references
 from graphmem.language.words import Word, Words
 from graphmem.riskmap.lexicon import Mention, Sentence
 
 _AROUND = 60  # How many words of the sentence on each side of a clause the rules look at.
+_DOCUMENT = 8  # Sentences.
 _FUNCTION_WORDS = ("prepositions", "pronouns", "auxiliaries", "determiners", "conjunctions")
 
 
@@ -29,6 +31,7 @@ class Clause:
     mentions: Sequence[Mention]
     carried: Person | None  # The subject of the clause before, for a verb that has none.
     next_sentence: Words
+    is_in_document: bool  # One of many sentences, and so perhaps of a pasted text or a list.
 
     @property
     def all(self) -> Words:
@@ -92,7 +95,11 @@ class Clause:
         if index >= self.end:
             return True
         word = self.all[index]
-        timely = cues("dates.behind").length_at(self.all, index) or word.norm.isdigit()
+        timely = (
+            cues("dates.behind").length_at(self.all, index)
+            or number(word.norm)
+            or word.norm in cues("claims.here_and_now")
+        )
         adverb = cues("grammar.adverbs").length_at(self.all, index) or word.norm.endswith("ly")
         goes_on = cues("stance.after_denial").length_at(self.all, index) or not word.norm.isascii()
         return word.norm != "'s" and bool(is_function_word(word) or timely or adverb or goes_on)
@@ -111,7 +118,13 @@ class Speakers:
     def resolve(self, sentence: Sentence) -> list[Reference]:
         words = sentence.words
         named = [m for m in sentence.mentions if not m.scattered and not m.is_cue]
-        taken = {position for mention in named for position in mention.positions}
+        # "The barista" is a person, and not a job of the user's.
+        things = (
+            m
+            for m in named
+            if m.kind != "occupation" or words[m.start - 1].norm not in ("the", "my", "our", "'s")
+        )
+        taken = {position for mention in things for position in mention.positions}
         pets = {m.end: m for m in named if m.kind == "animal"}
         at_home = cues("people.lives_with").within(words)
         found = references(words, sentence.source, self.known, taken)
@@ -167,6 +180,16 @@ def read_clauses(sentences: list[Sentence], speakers: Speakers) -> Iterator[list
             parts[number[mention.start]][1].append(mention)
         found = []
         for span, (persons, mentions) in zip(spans, parts, strict=True):
-            found.append(clause := Clause(sentence, *span, persons, mentions, carried, following))
+            found.append(
+                clause := Clause(
+                    sentence,
+                    *span,
+                    persons,
+                    mentions,
+                    carried,
+                    following,
+                    len(sentences) > _DOCUMENT,
+                )
+            )
             carried = carried if clause.is_request else clause.subject or carried
         yield found

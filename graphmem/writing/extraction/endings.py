@@ -107,8 +107,7 @@ def _of_person(clause: Clause, riskmap: RiskMap) -> Iterator[Statement]:
         if (
             not person
             or person in (USER, STRANGER)
-            or (person.role in riskmap.concepts
-            and riskmap.kind(person.role) == "animal")
+            or (person.role in riskmap.concepts and riskmap.kind(person.role) == "animal")
         ):
             continue
         verb = reference.end + (clause.norm(reference.end) in ("just", "finally", "recently"))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from graphmem.language.cues import cues
-from graphmem.language.people import Person
+from graphmem.language.people import USER, Person
 from graphmem.riskmap.atlas import Atlas
 from graphmem.riskmap.graph import RiskMap
 from graphmem.writing.extraction import answers
@@ -40,7 +40,9 @@ def extract(text: str, context: Context, atlas: Atlas) -> list[Statement]:
     if question and (spelled := answers.spelled_out(question, text)):
         said = f"{question} {text.strip()[:200]}"
         implied = (s for s in reader.read(spelled) if s.concept or s.relation == "allergic_to")
-        statements += [replace(statement, text=said) for statement in implied]
+        answered = [replace(statement, text=said) for statement in implied]
+        named = {statement.concept for statement in answered}
+        statements = [s for s in statements if not (s.in_passing and s.concept in named)] + answered
     return _settled(statements, atlas.map)
 
 
@@ -71,9 +73,12 @@ class _Reader:
         found += children(clause, riskmap, now)
         if not any(statement.stance in (Stance.ENDS, Stance.DENIES) for statement in found):
             found += unnamed_endings(clause, self._topic, self._pets, riskmap, now)
+        if cues("claims.not_mine").within(clause.later(clause.start)):
+            theirs = (s for s in found if s.stance is Stance.HOLDS and s.subject != USER)
+            found += [replace(s, stance=Stance.DENIES, subject=USER, total=True) for s in theirs]
         linked = {statement.relation for statement in found if statement.concept}
         found += [slot for slot in slots(clause, now) if slot.relation not in linked]
-        if not found and (plain := remark(clause, now)):
+        if not found and "[removed]" not in clause.sentence.text and (plain := remark(clause, now)):
             found.append(plain)
         for statement in found:
             if statement.concept and statement.stance in (Stance.HOLDS, Stance.UNREAL):
@@ -158,11 +163,8 @@ def _settled(statements: list[Statement], riskmap: RiskMap) -> list[Statement]:
             if other is statement:
                 continue
             if other.stance in (Stance.ENDS, Stance.DENIES) and related(other, statement):
-                survivor = (
-                    (statement.names
-                    and other.names != statement.names)
-                    or (statement.count > 1
-                    and not other.total)
+                survivor = (statement.names and other.names != statement.names) or (
+                    statement.count > 1 and not other.total
                 )
                 yield statement.in_passing and not survivor
             elif (

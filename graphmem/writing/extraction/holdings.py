@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from graphmem.language.cues import cues, table
-from graphmem.language.dates import age, number
+from graphmem.language.dates import ages, number
 from graphmem.language.people import STRANGER, USER, Person, looks_like_name
 from graphmem.language.words import span_text
 from graphmem.riskmap.graph import RiskMap
@@ -13,13 +13,14 @@ from graphmem.riskmap.lexicon import Mention
 from graphmem.riskmap.types import KINDS
 from graphmem.writing.extraction.anchors import Anchor, subject_of
 from graphmem.writing.extraction.clause import Clause, is_function_word
-from graphmem.writing.extraction.stance import is_imagined, is_negated, judge
+from graphmem.writing.extraction.stance import is_imagined, judge
 from graphmem.writing.extraction.statement import Stance, Statement, Timing
 from graphmem.writing.extraction.timing import past_moment, timing
 
 # Worth knowing as typed facts even where the map has no risk for them.
 _ALWAYS_LINKED = ("condition", "medicine", "animal", "occupation", "practice", "situation")
 _CHILDREN = ("daughter", "son", "child")
+_MINDED = ("grandchild", "niece", "nephew")
 
 
 def holdings(
@@ -155,20 +156,42 @@ def children(clause: Clause, riskmap: RiskMap, now: datetime) -> Iterator[Statem
     """A child with an age. The stage of life is worked out afresh on each day that it is needed."""
     for reference in clause.people:
         child = reference.person
-        if not child or child.role not in _CHILDREN or child.circle != "household":
-            continue
-        if is_imagined(clause, reference.start) or is_negated(clause.before(reference.start)):
-            continue
-        bare = (
-            clause.norm(reference.start) not in ("my", "our", "the", "she", "he", "a", "an", "我")
-            and reference.start > clause.first
+        is_minded = (
+            child and child.role in _MINDED and cues("people.lives_with").within(clause.nearby)
         )
-        later = [r.start for r in clause.people if r.start > reference.end and r.person != child]
-        own = clause.all[reference.start : min([clause.end, reference.end + 10, *later])]
-        if bare or any(word.norm in ("was", "were") for word in own) or not (old := age(own)):
+        if not child or not (
+            is_minded or (child.role in _CHILDREN and child.circle == "household")
+        ):
             continue
-        if stage := riskmap.stage_of_life(old):
-            names = tuple(filter(None, (child.role, child.name)))
-            yield Statement(
-                relation="cares_for", concept=stage, names=names, timing=Timing(born=now - old)
-            )
+        if is_imagined(clause, reference.start) or cues("stance.plain_denial").closes(
+            clause.before(reference.start)
+        ):
+            continue
+        determined = clause.norm(reference.start) in (
+            "my",
+            "our",
+            "the",
+            "she",
+            "he",
+            "a",
+            "an",
+            "我",
+        )
+        later = [
+            r.start
+            for r in clause.people
+            if r.start > reference.end and r.person not in (child, STRANGER)
+        ]
+        own = clause.all[reference.start : min([reference.end + 10, *later])]
+        if (not determined and reference.start > clause.first) or any(
+            w.norm in ("was", "were") for w in own
+        ):
+            continue
+        for old in ages(own):
+            if stage := riskmap.stage_of_life(old):
+                names = tuple(
+                    filter(None, (child.role if child.role in _CHILDREN else "", child.name))
+                )
+                yield Statement(
+                    relation="cares_for", concept=stage, names=names, timing=Timing(born=now - old)
+                )

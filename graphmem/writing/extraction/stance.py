@@ -1,11 +1,12 @@
 """Tells a fact from a denial, a wish, a question, an ending and something long over."""
 
 from datetime import datetime, timedelta
+from itertools import takewhile
 
 from graphmem.language.clauses import skip_adverbs
 from graphmem.language.cues import Span, cues
 from graphmem.language.dates import moments
-from graphmem.language.people import USER, Person
+from graphmem.language.people import STRANGER, USER, Person
 from graphmem.language.words import Words
 from graphmem.riskmap.lexicon import Mention
 from graphmem.writing.extraction.anchors import (
@@ -40,20 +41,18 @@ def judge(clause: Clause, mention: Mention, now: datetime) -> tuple[Stance, Anch
 
 
 def is_imagined(clause: Clause, index: int) -> bool:
-    hearsay = cues("people.hearsay").within(clause.before(index)) and not any(
-        word.norm in ("my", "our") for word in clause.all[max(index - 3, 0) : index]
+    earlier = clause.earlier(index)
+    is_owned = cues("people.own").within(clause.all[max(index - 3, 0) : index])
+    hearsay = cues("people.hearsay").within(clause.before(index)) and not is_owned
+    invented = cues("claims.creative").within(earlier) and not (
+        is_owned or cues("claims.not_creative").within(earlier)
     )
-    supposed = cues("stance.supposing").within(clause.earlier(index))
     # "if I got a new sofa, would my cat scratch it" supposes the sofa and not the cat.
     presupposed = clause.norm(index - 1) in cues("people.own") and not any(
-        word.norm in ("suppose", "imagine", "hypothetically", "say")
-        for word in clause.earlier(index)
+        word.norm in ("suppose", "imagine", "hypothetically", "say") for word in earlier
     )
-    return (
-        hearsay
-        or (supposed and not presupposed)
-        or cues("stance.only_asking").within(clause.later(index))
-    )
+    supposed = cues("stance.supposing").within(earlier) and not presupposed
+    return hearsay or invented or supposed or cues("stance.only_asking").within(clause.later(index))
 
 
 def is_negated(words: Words) -> bool:
@@ -80,6 +79,8 @@ def _is_asserted(clause: Clause, mention: Mention, tied: Anchor) -> bool:
         return not first and not any(
             word.norm in ("future", "dream", "imaginary", "fake") for word in described
         )
+    if cues("stance.giving_up").closes(lead) and clause.speaks_of_self:
+        return True  # Wanting to stop something takes for granted that it goes on.
     if is_negated(lead) or cues("stance.unreal_after").within(clause.after(mention.end)):
         return False
     own_clause = tied.start > clause.first and clause.norm(tied.start - 1) not in ("if", "whether")
@@ -118,14 +119,30 @@ def _is_over(clause: Clause, mention: Mention, tied: Anchor, now: datetime) -> b
     if lived and cues("stance.mourning").within(lead) and clause.norm(mention.start - 1) == "my":
         return True
     past = cues("stance.past_verbs").within(lead if tied.how == "verb" else clause.words)
-    still = cues("stance.still")
-    if not past or still.within(clause.words):
-        return False
-    if cues("stance.recovered").within(later):
-        return True
-    around = clause.nearby
     dated = any(now - moment.last > _RECENT for moment in moments(clause.words, now, future=False))
-    long_ago = cues("stance.long_ago").within(around) and not any(w.norm == "still" for w in later)
+    long_ago = cues("stance.long_ago").within(clause.nearby) and not any(
+        w.norm == "still" for w in later
+    )
+    if (
+        (past or tied.how == "implied")
+        and cues("stance.recovered").within(later)
+        and (past or long_ago or dated)
+    ):
+        return True
+    phrase = takewhile(lambda word: word.norm != ",", clause.after(mention.end))
+    if cues("stance.still").within([*lead, *phrase]):
+        return False
+    if (
+        tied.how == "implied"
+        and mention.kind != "condition"
+        and cues("stance.long_ago").within(clause.words)
+    ):
+        return long_ago and (
+            mention.kind != "situation" or all(w.norm != "last" for w in clause.words)
+        )
+    if not past:
+        return False
+    around = clause.nearby
     if mention.kind == "condition" and tied.verb in ("had", "", "underwent", "survived"):
         # A stroke or an implant stays with you; what one had as a child, as a rule, does not.
         return long_ago and not dated and not any(word.norm == "ago" for word in around)
@@ -133,7 +150,9 @@ def _is_over(clause: Clause, mention: Mention, tied: Anchor, now: datetime) -> b
         return not cues("dates.until").within(clause.words) and not any(
             w.norm in ("booked", "scheduled", "next") for w in clause.words
         )
-    plain_past = tied.how == "verb" and _is_plain_past(lead, mention)
+    plain_past = (
+        tied.how == "verb" or clause.norm(mention.start - 1) in ("on", "a")
+    ) and _is_plain_past(lead, mention)
     return long_ago or (dated and (plain_past or tied.verb == "took")) or plain_past
 
 
@@ -155,7 +174,7 @@ def _is_plain_past(lead: Words, mention: Mention) -> bool:
         "hired",
         "fitted",
     }
-    over = {"was", "were", "owned", "worked", "lived", "spent", "kept"} | (
+    over = {"was", "did", "were", "owned", "worked", "lived", "spent", "kept"} | (
         {"had"} if mention.kind != "medicine" else set()
     )
     return bool(said & over) and not said & goes_on
@@ -236,7 +255,8 @@ def ending_verb(clause: Clause, mention: Mention) -> Span | None:
                 "with",
                 "died",
             )
-            return None if has_object else Span(index, index + length)
+            is_adjective = clause.norm(index) == "free" and index > after
+            return None if has_object or is_adjective else Span(index, index + length)
         between = clause.all[index]
         is_filler = (
             skip_adverbs([between])
@@ -262,15 +282,17 @@ def ending_verb(clause: Clause, mention: Mention) -> Span | None:
 def has_happened(clause: Clause, verb: Span) -> bool:
     """False for an ending that is wished for, still to come, or taken back."""
     lead = clause.before(verb.start)
-    had_to = [word.norm for word in lead[-2:]] == ["had", "to"]
-    doubtful = cues("stance.not_ended").within(lead) and not had_to
+    had_to = cues("stance.did_after_all").closes(lead)
+    is_infinitive = clause.norm(verb.start - 1) == "to"
+    negates_itself = cues("stance.negation").within(clause.all[verb.start : verb.end])
+    doubtful = (is_infinitive or cues("stance.not_ended").within(lead)) and not (
+        had_to or negates_itself
+    )
     planned = any(
         w.norm in ("tomorrow", "next", "soon") for w in clause.after(verb.end)
     ) and not cues("stance.past_verbs").within(lead)
-    planned = (
-        (planned
-        and not clause.norm(verb.start).endswith("ed"))
-        or any(w.norm in ("coming", "getting", "tapering", "weaning", "going") for w in lead[-2:])
+    planned = (planned and not clause.norm(verb.start).endswith("ed")) or any(
+        w.norm in ("coming", "getting", "tapering", "weaning", "going") for w in lead[-2:]
     )
     return not (
         clause.asks or doubtful or planned or cues("stance.resumed").within(clause.later(verb.end))
@@ -279,42 +301,48 @@ def has_happened(clause: Clause, verb: Span) -> bool:
 
 def _ending(clause: Clause, mention: Mention, tied: Anchor | None) -> tuple[Stance, Anchor] | None:
     verb = ending_verb(clause, mention)
-    negated = is_negated(clause.before(mention.start))
+    rest = clause.after(mention.end)
     if (
         not verb
         and tied
-        and negated
-        and cues("stance.anymore").opens(
-            clause.after(mention.end + skip_adverbs(clause.after(mention.end)))
-        )
+        and is_negated(clause.before(mention.start))
+        and cues("stance.anymore").opens(rest[skip_adverbs(rest) :])
     ):
-        governs = tied.how == "verb" or kind_cues("claims.holding", mention.kind).closes(
+        governs = tied.how != "possessive" or kind_cues("claims.holding", mention.kind).closes(
             clause.before(tied.start)
         )
         return (Stance.ENDS, tied) if governs and not clause.asks else None
     if not verb:
         return None
     owners = _owners(clause, mention, tied, verb.start)
+    others = (
+        r
+        for r in clause.people
+        if r.end <= mention.start and not r.is_carer and clause.norm(r.start) != "they"
+    )
+    is_anyones = clause.norm(mention.start - 1) in ("a", "an") and verb.start >= mention.end
+    if owners == (STRANGER,) and clause.norm(verb.start - 1) == "they":
+        owners = ()  # Doctors and officials.
     if (
         not owners
-        and (verb.start >= mention.end or clause.speaks_of_self)
-        and not any(
-            r.person and r.person.circle in ("other", "stranger") and r.end <= mention.start
-            for r in clause.people
-        )
+        and not is_anyones
+        and all(r.person == USER or r.start >= mention.start for r in others)
     ):
-        unowned = clause.norm(mention.start - 1) in ("a", "an") and verb.start >= mention.end
-        owners = () if unowned else (USER,)
+        owners = (USER,)
     if not owners:
         return None
-    if has_happened(clause, verb):
+    is_replaced = clause.norm(mention.start - 1) == "old" and any(
+        w.norm == "new" for w in clause.nearby
+    )
+    if has_happened(clause, verb) and not is_replaced:
+        said = clause.all[verb.start : verb.end]
         mistaken = any(
-            w.norm.startswith(("misdiagnos", "ruled", "mistake", "negative"))
-            for w in clause.all[verb.start : verb.end]
+            w.norm.startswith(("misdiagnos", "ruled", "mistake", "negative")) for w in said
         )
         return Stance.DENIES if mistaken else Stance.ENDS, Anchor(owners, clause.start, "verb")
     # Wanting to stop something takes for granted that it goes on.
-    return Stance.HOLDS, Anchor(owners, clause.start, "possessive")
+    is_own = tied is not None or (clause.speaks_of_self and not clause.asks)
+    return (Stance.HOLDS, Anchor(owners, clause.start, "possessive")) if is_own else None
 
 
 def _denial(clause: Clause, mention: Mention, tied: Anchor | None) -> tuple[Stance, Anchor] | None:

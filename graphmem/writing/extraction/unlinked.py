@@ -42,10 +42,8 @@ def slots(clause: Clause, now: datetime) -> Iterator[Statement]:
                 end += 1
             # "I live in a flat" is no town, so it does not replace "I live in Leeds".
             described = (
-                (relation != "works_as"
-                and clause.norm(start - 1) in ("a", "an"))
-                or clause.norm(start) in cues("people.own")
-            )
+                relation != "works_as" and clause.norm(start - 1) in ("a", "an")
+            ) or clause.norm(start) in cues("people.own")
             if end > start and not described:
                 term = span_text(clause.sentence.source, clause.all[start:end])
                 yield Statement(relation=relation, term=term, replaces=True)
@@ -70,8 +68,7 @@ def remark(clause: Clause, now: datetime) -> Statement | None:
     if (
         len(spoken) < 3
         or cues("claims.unlinked.chatter").opens(words)
-        or (spoken[-1].norm in ("it", "that", "this", "you")
-        and len(spoken) < 6)
+        or (spoken[-1].norm in ("it", "that", "this", "you") and len(spoken) < 6)
     ):
         return None
     if subject.circle == "other" and not subject.role:
