@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _Result = TypeVar("_Result")
 _Verb = Callable[..., None]
 _EARLIER = "graphmem.scope"
+_UNSCOPED = ("ontology", "eval")  # They open no store, and must not seem to obey a --pack.
 
 
 def _option(name: str, metavar: str | None, help: str) -> Any:
@@ -129,6 +130,11 @@ def _gather(context: typer.Context, values: dict[str, Any]) -> Scope:
         source = context.get_parameter_source(name)
         if source and source.name == "COMMANDLINE":
             typed[name] = [*typed.get(name, ()), *value] if isinstance(value, list) else value
+    group = context.invoked_subcommand
+    if group in _UNSCOPED and (name := next((n for n in typed if n != "as_json"), None)):
+        raise InputError(
+            f"--{name} cannot come before `{group}`, whose verbs have their own options."
+        )
     return Scope(**{**values, **typed})
 
 

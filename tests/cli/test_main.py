@@ -62,6 +62,7 @@ def test_the_version_is_shown(run):
         (["facts", "--mount", "personal=write"], 2, "ro or rw"),
         (["remember", "eats", "cake"], 2, "not a relation"),
         (["admin", "policy", "--retention-days", "soon"], 2, "number of days"),
+        (["--pack", "mine", "ontology", "lint"], 2, "--pack cannot come before"),
         (["pin", "f_nothing"], 1, "f_nothing"),
         (["facts", "--shared", "team"], 1, "not a member"),
     ],
