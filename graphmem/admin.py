@@ -1,19 +1,19 @@
 """What a tenant's administrator can do. No call here returns a word of anyone's memories."""
 
 import os
+import weakref
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import timedelta
 from enum import Enum
 from typing import Self
 
 from graphmem import clock as clocks
 from graphmem.errors import InputError, StoreError
-from graphmem.lifecycle import erasure, upkeep
+from graphmem.lifecycle import erasure, retention
 from graphmem.model import Counts, Erasure, Policy
 from graphmem.state import arguments
-from graphmem.state.access import CONSENT, MEMBER, POLICY, read_policy
+from graphmem.state.access import CONSENT, DISMISSED, MEMBER, POLICY, read_policy
 from graphmem.store import schema
 from graphmem.store.database import Database
 from graphmem.store.scope import SpaceKey
@@ -43,13 +43,14 @@ class Admin:
         clock: clocks.Clock | None = None,
     ) -> None:
         self._key = SpaceKey(arguments.name(tenant, "tenant"), "tenant")
-        self._clock = clock or clocks.wall_clock
-        self._opened: Database | None = Database.acquire(store)
+        self._clock = arguments.function(clock or clocks.wall_clock, "clock")
+        self._opened = Database.acquire(store)
+        self._release = weakref.finalize(self, self._opened.release)
 
     @property
     def _database(self) -> Database:
-        if self._opened is None:
-            raise StoreError("This Admin is closed.")
+        if not self._release.alive:
+            raise StoreError("This Admin is closed. Open a new one.")
         return self._opened
 
     def policy(self) -> Policy:
@@ -64,7 +65,7 @@ class Admin:
         retention_days: int | _Same | None = _Same.AS_BEFORE,
         version_days: int | _Same = _Same.AS_BEFORE,
     ) -> Policy:
-        """Changes the settings that are given. A retention erases what is already older."""
+        """Changes the settings that are given. Then erases, in every space, what is overdue."""
         now = clocks.read(self._clock)
         with self._database.write(self._key) as space:
             policy = read_policy(space)
@@ -83,11 +84,9 @@ class Admin:
                 policy = replace(policy, version_days=_days(version_days, "version_days", 0))
             space.set(POLICY, policy.to_dict())
             space.log(now, _ACTOR, "policy", **policy.to_dict())
-        if isinstance(retention_days, int):
-            for key in self._database.spaces(self._key.tenant):
-                upkeep.enforce_retention(
-                    self._database, key, now - timedelta(days=retention_days), now
-                )
+        for key in self._database.spaces(self._key.tenant):
+            retention.enforce(self._database, key, policy, now)
+        self._database.scrub()
         return policy
 
     def _shared(self, name: str) -> SpaceKey:
@@ -136,24 +135,17 @@ class Admin:
         The result lists no facts or messages, since those are not the administrator's to see.
         """
         database, now, tenant = self._database, clocks.read(self._clock), self._key.tenant
-        for key in (
-            *database.spaces(tenant, arguments.name(user, "user")),
-            *database.spaces(tenant, ""),
-        ):
+        user = arguments.name(user, "user")
+        for key in (*database.spaces(tenant, user), *database.spaces(tenant, "")):
             with database.write(key) as space:
-                has_rows = any(
-                    space.count(t, t.c.author == user) for t in (schema.facts, schema.messages)
-                )
-                for name in (MEMBER, CONSENT):
+                for name in (MEMBER, CONSENT, DISMISSED):
                     space.set(name, None, user)
-            if has_rows:
-                erasure.wipe(database, key, user, _ACTOR, now)
+        for key in database.spaces_written_by(tenant, user):
+            erasure.wipe(database, key, user, now, by=_ACTOR)
         return erasure.scrubbed(database, Erasure())
 
     def close(self) -> None:
-        opened, self._opened = self._opened, None
-        if opened:
-            opened.release()
+        self._release()
 
     def __enter__(self) -> Self:
         return self

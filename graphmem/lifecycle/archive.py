@@ -8,16 +8,20 @@ from pydantic import (
     AwareDatetime,
     BaseModel,
     ConfigDict,
+    Field,
     JsonValue,
     ValidationError,
 )
 
 from graphmem.errors import InputError
 from graphmem.language.messages import clean, read_time
+from graphmem.state import arguments
 
 FORMAT, VERSION = "graphmem", 1
 
 Text = Annotated[str, AfterValidator(lambda text: clean(text, "A text"))]
+Name = Annotated[str, AfterValidator(lambda text: arguments.name(text, "A name"))]
+Count = Annotated[int, Field(ge=0, lt=2**31)]
 Time = Annotated[AwareDatetime, AfterValidator(lambda time: read_time(time, "A time"))]
 
 
@@ -36,14 +40,14 @@ class _Entry(BaseModel):
 
 class Message(_Entry):
     id: Id
-    conversation: Text | None
+    conversation: Name | None
     role: Literal["user", "assistant", "tool"]
     text: Text
     at: Time
     stored_at: Time
     fingerprint: Id | Literal[""]
     withheld: list[Id]
-    metadata: dict[Text, JsonValue]
+    metadata: dict[str, JsonValue]
 
 
 class _Claim(_Entry):
@@ -58,9 +62,14 @@ class _Claim(_Entry):
     stated_at: Time
 
 
+class Bridge(_Entry):
+    hazard: Text
+    reason: Text
+
+
 class Fact(_Claim):
     text: Text
-    count: int
+    count: Count
     lasting: bool
     replaces: bool
     pinned: bool
@@ -68,8 +77,8 @@ class Fact(_Claim):
     status: Literal["current", "superseded", "merged", "expired", "ended"]
     category: Id | Literal[""]
     origin: Literal["rules", "llm", "stated"]
-    metadata: dict[Text, JsonValue]
-    bridges: list[dict[Literal["hazard", "reason"], Text]]
+    metadata: dict[str, JsonValue]
+    bridges: list[Bridge]
     created_at: Time
     valid_from: Time
     valid_until: Time | None
@@ -91,12 +100,12 @@ class Source(_Entry):
     message: Id
     text: Text
     at: Time
-    conversation: Text | None
+    conversation: Name | None
 
 
 class Use(_Entry):
     fact: Id
-    count: int
+    count: Count
     last: Time
 
 
@@ -119,7 +128,7 @@ class Event(_Entry):
     actor: Text
     action: Id
     targets: list[Id]
-    detail: dict[Id, int | Id | list[Id] | None]
+    detail: dict[Id, bool | int | Id | list[Id] | None]
 
 
 class Archive(_Entry):
@@ -141,7 +150,9 @@ class Archive(_Entry):
 def read_archive(data: Any) -> Archive:
     if not isinstance(data, Mapping) or data.get("format") != FORMAT:
         raise InputError("This is not a graphmem export: pass the data that export() gave.")
-    if not isinstance(version := data.get("version"), int) or version > VERSION:
+    if type(version := data.get("version")) is not int or version < 1:
+        raise InputError(f"The export is damaged at version: {version!r:.20} is no version.")
+    if version > VERSION:
         raise InputError(
             f"This export has version {version!r:.20}, and this graphmem reads up to {VERSION}. "
             "Upgrade graphmem."

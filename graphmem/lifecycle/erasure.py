@@ -5,7 +5,10 @@ from dataclasses import replace
 from datetime import datetime
 
 from graphmem.errors import NotFoundError
-from graphmem.lifecycle.eraser import Eraser, bury
+from graphmem.language.secrets import REMOVED
+from graphmem.lifecycle import cutting
+from graphmem.lifecycle.eraser import Eraser
+from graphmem.lifecycle.traces import Traces
 from graphmem.model import Erasure, Remnant
 from graphmem.state import waiting
 from graphmem.state.access import DISMISSED
@@ -13,15 +16,15 @@ from graphmem.state.change import changing
 from graphmem.state.handle import Handle
 from graphmem.state.presenting import present
 from graphmem.state.snapshot import snapshot
-from graphmem.state.view import View
+from graphmem.state.view import View, look
 from graphmem.store import schema
 from graphmem.store.database import Database
+from graphmem.store.records import FactRecord
 from graphmem.store.scope import SpaceKey
-from graphmem.store.space import Space
-from graphmem.writing.replay import RETRY_WINDOW
+from graphmem.writing.replay import RETRY_WINDOW, bury
 from graphmem.writing.storing import remove_messages
 
-Plan = Callable[[Eraser, Space], None]
+Plan = Callable[[Eraser], None]
 
 _ALWAYS = (
     Remnant("The log of who did what and when, and tombstones. They hold no words.", "for good"),
@@ -43,160 +46,143 @@ def scrubbed(database: Database, erasure: Erasure) -> Erasure:
 
 
 def carry_out(
-    handle: Handle,
-    key: SpaceKey,
-    plan: Plan,
-    action: str,
-    *,
-    dry_run: bool = False,
-    strict: bool = True,
+    handle: Handle, key: SpaceKey, plan: Plan, action: str, *, dry_run: bool, strict: bool = True
 ) -> Erasure:
     """A preview runs the same plan as the erasure, on a copy."""
-    now = handle.now()
+    now, user, atlas = handle.now(), handle.user, handle.atlas
     if dry_run:
         with handle.database.read(key) as space:
             before = snapshot(handle.database, space)
-            plan(
-                eraser := Eraser(before.ledger.copy(), before.index, handle.user, handle.atlas),
-                space,
-            )
+            plan(eraser := Eraser(space, before.ledger.copy(), before.index, user, atlas))
     else:
-        with changing(handle.database, key, handle.user, now) as change:
+        with changing(handle.database, key, user, now) as change:
             before = change.before
-            plan(
-                eraser := Eraser(change.ledger, before.index, handle.user, handle.atlas),
-                change.space,
-            )
+            plan(eraser := Eraser(change.space, change.ledger, before.index, user, atlas))
             eraser.commit(change, now + RETRY_WINDOW * strict)
             targets = [*(fact.id for fact in eraser.erased), *eraser.removed]
             change.log(action, targets, trimmed=[message.id for message in eraser.trimmed])
-        cut = {
-            m.id for m in eraser.trimmed if (old := before.index.get(m.id)) and old.text != m.text
-        }
-        waiting.discard(handle.database, key, handle.user, {*eraser.removed, *cut})
+    removed = set(eraser.removed)
     return Erasure(
-        facts=[present(fact, before.ledger, handle, now) for fact in eraser.erased],
+        facts=[
+            present(before.ledger.facts[f.id], before.ledger, handle, now) for f in eraser.erased
+        ],
         messages=eraser.removed,
         trimmed=[message.id for message in eraser.trimmed],
-        stays=[remnant for remnant in eraser.stays if remnant.id not in eraser.removed],
+        stays=[remnant for remnant in eraser.stays if remnant.id not in removed],
         dry_run=dry_run,
     )
 
 
-def erase_facts(eraser: Eraser, space: Space, ids: list[str]) -> None:
-    def earlier_words(id: str) -> list[str]:
-        return [row["text"] for row in space.rows(schema.versions, schema.versions.c.fact == id)]
-
-    eraser.erase_facts((id for id in ids if id in eraser.ledger.facts), earlier_words)
+def _finished(handle: Handle, done: Erasure) -> Erasure:
+    look(handle)  # Lets go of the erased words that were waiting for consent in this process.
+    return scrubbed(handle.database, done)
 
 
 def delete(view: View, id: str, *, dry_run: bool) -> Erasure:
-    handle = view.handle
-    for key in view.snapshots:
-        for entry in view.waiting(key):
-            if facts := [fact for fact in entry.facts if fact.id == id]:
-                # A fact that waits for consent goes with the withheld words of its message.
-                done = carry_out(
-                    handle,
-                    view.locate(entry.id, to_change=True).key,
-                    _unmark(entry.id),
-                    "delete",
-                    dry_run=dry_run,
-                )
-                shown = [
-                    present(fact, waiting.as_ledger([entry]), handle, view.now) for fact in facts
-                ]
-                return scrubbed(handle.database, replace(done, facts=shown))
+    for entry in (entry for key in view.snapshots for entry in view.waiting(key)):
+        for fact in (fact for fact in entry.facts if fact.id == id):
+            return _delete_waiting(view, entry, fact, dry_run=dry_run)
 
-    def plan(eraser: Eraser, space: Space) -> None:
-        erase_facts(
-            eraser, space, [id, *(source.fact for source in eraser.sources_by_message()[id])]
-        )
+    def plan(eraser: Eraser) -> None:
+        drawn = (source.fact for source in eraser.sources_by_message()[id])
+        cutting.erase_facts(eraser, [id, *drawn])
         eraser.drop_messages([id], keep_endings=False)
+        for reply in sorted(cutting.replies(eraser.before.values(), [id])):
+            eraser.leave("A reply to the message.", reply)
 
     key = view.locate(id, to_change=True).key
-    return scrubbed(handle.database, carry_out(handle, key, plan, "delete", dry_run=dry_run))
+    return _finished(view.handle, carry_out(view.handle, key, plan, "delete", dry_run=dry_run))
 
 
-def _unmark(id: str) -> Plan:
-    def plan(eraser: Eraser, _: Space) -> None:
-        if message := eraser.messages.get(id):
-            eraser.rewrite(
-                replace(message, withheld=[]), message.text.replace("[withheld]", "[removed]")
-            )
+def _delete_waiting(
+    view: View, entry: waiting.Waiting, fact: FactRecord, *, dry_run: bool
+) -> Erasure:
+    """The other facts of its message go on waiting, without its words."""
+    handle, key = view.handle, view.locate(entry.id, to_change=True).key
+    left: dict[str, waiting.Waiting] = {}
 
-    return plan
+    def plan(eraser: Eraser) -> None:
+        for other in view.waiting(key):
+            gone = {f.id for f in other.facts if f is fact or cutting.repeats(f, fact)}
+            if not gone or not (message := eraser.messages.get(other.id)):
+                continue
+            rest = [f for f in other.facts if f.id not in gone]
+            traces = Traces(fact, [fact.text], [*eraser.own_facts(), *rest], eraser.atlas)
+            cutting.cut_traces(eraser, traces, [other.id])
+            marked = replace(eraser.messages[message.id], withheld=message.withheld if rest else [])
+            eraser.rewrite(marked, marked.text.replace(waiting.WITHHELD, REMOVED))
+            trimmed = tuple(replace(f, text=cutting.trim(f.text, traces)) for f in rest)
+            left[other.id] = replace(other, facts=trimmed)
+
+    done = carry_out(handle, key, plan, "delete", dry_run=dry_run)
+    if not dry_run:
+        waiting.admit(handle.database, key, handle.user, left.values())
+    shown = present(fact, waiting.as_ledger([entry]), handle, view.now)
+    return _finished(handle, replace(done, facts=[shown]))
+
+
+def _are_alike(one: FactRecord, other: FactRecord) -> bool:
+    return one.text == other.text or (bool(one.concept) and one.concept == other.concept)
 
 
 def delete_conversation(view: View, id: str, *, facts: bool, dry_run: bool) -> Erasure:
-    def plan(eraser: Eraser, space: Space) -> None:
+    def plan(eraser: Eraser) -> None:
+        ledger = eraser.ledger
         ids = {message.id for message in eraser.messages.values() if message.conversation == id}
         if not ids:
             raise NotFoundError(f"There is no conversation {id!r:.60} in this scope.")
-        drawn = {
-            fact: {s.message for s in sources} for fact, sources in eraser.ledger.sources.items()
+        said_in = {
+            f.id: {s.message for s in ledger.sources.get(f.id, ())} for f in eraser.own_facts()
         }
-        drawn = {fact: messages for fact, messages in drawn.items() if messages & ids}
-        only_here = [
-            f
-            for f in drawn
-            if facts and drawn[f] <= ids and eraser.ledger.facts[f].origin != "stated"
-        ]
+        drawn = [fact for fact in eraser.own_facts() if said_in[fact.id] & ids]
+        only_here = {
+            f.id: f for f in drawn if facts and said_in[f.id] <= ids and f.origin != "stated"
+        }
         eraser.drop_messages(ids, keep_endings=not facts)
-        elsewhere = [f for f in eraser.own_facts() if f.id not in only_here]
         # A fact goes with its echoes, unless the user also stated the like of it elsewhere.
-        alone = [
-            f
-            for f in only_here
-            if not any(
-                (o.concept
-                and o.concept == eraser.ledger.facts[f].concept)
-                or o.text == eraser.ledger.facts[f].text
-                for o in elsewhere
-            )
-        ]
-        eraser.drop_facts(f for f in only_here if f not in alone)
-        erase_facts(eraser, space, alone)
+        elsewhere = [fact for fact in eraser.own_facts() if fact.id not in only_here]
+        eraser.drop_facts(
+            fact.id for fact in only_here.values() if any(_are_alike(fact, o) for o in elsewhere)
+        )
+        cutting.erase_facts(eraser, only_here)
         why = "It was also stated elsewhere." if facts else "Its facts were to be kept."
-        for fact in (fact for fact in drawn if fact in eraser.ledger.facts):
-            eraser.stays[
-                Remnant(f"A fact from this conversation. {why}", "until you delete it", fact)
-            ] = None
+        for fact in (fact for fact in drawn if fact.id in ledger.facts):
+            eraser.leave(f"A fact from this conversation. {why}", fact.id)
 
-    done = carry_out(view.handle, view.handle.home, plan, "delete_conversation", dry_run=dry_run)
-    return scrubbed(view.handle.database, done)
+    handle = view.handle
+    done = carry_out(handle, handle.home, plan, "delete_conversation", dry_run=dry_run)
+    return _finished(handle, done)
 
 
 def redact(view: View, id: str, *, dry_run: bool) -> Erasure:
-    handle, key = view.handle, view.locate(id, to_change=True).key
+    handle, found = view.handle, view.locate(id, to_change=True)
+    if id not in found.ledger.facts:
+        raise NotFoundError(f"{id} is a message, and only facts have earlier versions.")
     if not dry_run:
-        with handle.database.write(key) as space:
-            count = space.delete(schema.versions, schema.versions.c.fact == id)
-            space.log(view.now, handle.user, "redact", [id], versions=count)
+        with changing(handle.database, found.key, handle.user, view.now) as change:
+            count = change.space.delete(schema.versions, schema.versions.c.fact == id)
+            change.log("redact", [id], versions=count)
+            change.note_erasure()
     stays = [Remnant("The fact as it now reads.", "until you delete it", id)]
     return scrubbed(handle.database, Erasure(stays=stays, dry_run=dry_run))
 
 
-def wipe(
-    database: Database, key: SpaceKey, user: str, actor: str, now: datetime
-) -> tuple[int, int]:
-    """Takes all of one user's rows from a space, and needs no model. Returns facts and messages."""
+def wipe(database: Database, key: SpaceKey, user: str, now: datetime, by: str = "") -> None:
+    """Takes all of one user's rows from a space, and needs no model. `by` is an administrator."""
     with changing(database, key, user, now) as change:
         ledger = change.ledger
         facts = [fact.id for fact in ledger.facts.values() if fact.author == user]
-        messages = [message for message in change.before.index.messages() if message.author == user]
+        messages = {m.id: m for m in change.before.index.messages() if m.author == user}
         for id in facts:
             ledger.remove(id)
-        ledger.endings = {
-            id: ending for id, ending in ledger.endings.items() if ending.author != user
-        }
-        remove_messages(change, ids := [message.id for message in messages])
-        bury(change, {message.fingerprint: now for message in messages if message.fingerprint})
+        ledger.endings = {id: e for id, e in ledger.endings.items() if e.author != user}
+        remove_messages(change, list(messages))
+        bury(change.space, user, {message.fingerprint: now for message in messages.values()})
         change.space.set(DISMISSED, None, user)
-        change.space.log(now, actor, "reset", facts=len(facts), messages=len(messages))
-        change.rewritten = True
-    waiting.discard(database, key, user, set(ids))
-    return len(facts), len(messages)
+        action = "erase_user" if by else "reset"
+        change.space.log(now, by or user, action, facts=len(facts), messages=len(messages))
+        change.note_erasure()
+    waiting.discard(database, key, user, messages)
 
 
 def reset(view: View, *, dry_run: bool) -> Erasure:
@@ -205,7 +191,7 @@ def reset(view: View, *, dry_run: bool) -> Erasure:
     facts = [present(fact, home.ledger, handle, view.now) for fact in own]
     messages = [message.id for message in home.index.messages() if message.author == handle.user]
     if not dry_run:
-        wipe(handle.database, handle.home, handle.user, handle.user, view.now)
+        wipe(handle.database, handle.home, handle.user, view.now)
     stays = [
         Remnant("The user's other spaces, and what other members wrote.", "until each is reset"),
         Remnant("Recorded consent, and a pause.", "until changed"),

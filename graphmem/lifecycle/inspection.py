@@ -14,6 +14,9 @@ from graphmem.state.view import View
 from graphmem.store import schema
 from graphmem.store.space import Space, Where
 
+# By action, since a member may well be called "admin".
+_NO_MEMBERS = ("add_member", "remove_member", "erase_user", "retention")
+
 
 def facts(view: View) -> list[Fact]:
     found: list[Fact] = []
@@ -36,7 +39,8 @@ def _event(row: RowMapping) -> Event:
 def events(space: Space, user: str, *where: Where) -> list[Event]:
     """In a shared space, what another member recalled or changed is their own affair."""
     if space.key.kind == "shared":
-        where = (*where, schema.events.c.actor == user)
+        columns = schema.events.c
+        where = (*where, columns.actor == user, columns.action.not_in(_NO_MEMBERS))
     return list(map(_event, space.rows(schema.events, *where, order=schema.events.c.position)))
 
 

@@ -1,193 +1,149 @@
-"""`restore`: adds what an export holds and the space lacks, screened like anything else."""
+"""`restore`: adds what an export holds and the space lacks."""
 
 from collections import defaultdict
-from dataclasses import replace
-from typing import Any
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 from graphmem.errors import AccessError
-from graphmem.language.messages import Message
-from graphmem.language.secrets import remove_secrets_from_data
+from graphmem.lifecycle.admission import Admission
 from graphmem.lifecycle.archive import Archive, read_archive
-from graphmem.lifecycle.consent import claim_categories
-from graphmem.lifecycle.eraser import bury
-from graphmem.model import Receipt, Withheld
-from graphmem.state import standing
+from graphmem.lifecycle.withdrawal import as_statement
+from graphmem.model import Receipt
+from graphmem.riskmap.atlas import Atlas
 from graphmem.state.access import DISMISSED, read_access
 from graphmem.state.change import Change, changing
 from graphmem.state.view import View
+from graphmem.state.waiting import is_screened_from
 from graphmem.store import schema
 from graphmem.store.records import EndingRecord, FactRecord, MessageRecord, SourceRecord
-from graphmem.writing import screening
 from graphmem.writing.extraction.statement import Statement
 from graphmem.writing.receipts import receipt
+from graphmem.writing.replay import bury, unbury
 from graphmem.writing.storing import rewrite_messages, use_embedder, vectors
 
-_WORDS = ("text", "term", "name", "names", "role", "concept", "metadata", "bridges")
 
-
+@dataclass
 class _Restorer:
-    def __init__(self, view: View, change: Change, archive: Archive) -> None:
-        self._atlas, self._change, self._archive = view.handle.atlas, change, archive
-        access = read_access(view.handle, change.space)
-        self.screen = screening.Screen(access, change.space.key, self._atlas)
-        self._deliberate = screening.Screen(access, change.space.key, self._atlas, deliberate=True)
-        self.secrets: dict[str, None] = {}
-        self.barred: set[str] = set()
+    change: Change
+    archive: Archive
+    admission: Admission
+    atlas: Atlas
 
-    def _fields(self, entry: Any) -> dict[str, Any]:
-        fields: dict[str, Any] = entry.model_dump()
-        for name in fields.keys() & _WORDS:
-            fields[name], kinds = remove_secrets_from_data(fields[name])
-            self.secrets.update(dict.fromkeys(kinds))
-        return fields
-
-    def _allows(self, categories: frozenset[str], screen: screening.Screen | None = None) -> bool:
-        barred = categories & (screen or self.screen).barred
-        self.barred |= barred
-        return not barred
-
-    def _metadata(self, metadata: dict[str, Any]) -> dict[str, Any]:
-        kept, barred = self.screen.metadata(metadata)
-        self.barred |= barred
-        return kept
-
-    def facts(self) -> list[FactRecord]:
-        """Returns all the export's facts, whether or not they were stored."""
-        change, was_shared = self._change, self._archive.scope.get("kind") == "shared"
-        facts = [
-            FactRecord(**self._fields(entry), author=change.user) for entry in self._archive.facts
-        ]
-        if any(
-            fact.id in change.ledger.facts and change.ledger.facts[fact.id].author != change.user
-            for fact in facts
-        ):
-            raise AccessError("The export holds facts that are another member's in this space.")
-        new = []
-        for fact in (fact for fact in facts if fact.id not in change.ledger.facts):
-            is_deliberate = was_shared and fact.origin == "stated" and fact.circle == "self"
-            categories = claim_categories(fact, fact.text, self._atlas) | {fact.category}
-            if self._allows(categories, self._deliberate if is_deliberate else None):
-                new.append(replace(fact, metadata=self._metadata(fact.metadata)))
-        found = vectors(self._atlas.embedder, [fact.text for fact in new])
-        change.ledger.facts.update(
-            {fact.id: replace(fact, vector=found[fact.text]) for fact in new}
-        )
-        return facts
-
-    def messages(self, facts: list[FactRecord]) -> list[str]:
-        change, by_id = self._change, {fact.id: fact for fact in facts}
-        sources = [
-            SourceRecord(**self._fields(entry))
-            for entry in self._archive.sources
-            if entry.fact in by_id
-        ]
+    def run(self) -> list[str]:
+        """Returns the messages that were stored or filled in."""
+        fields, user = self.admission.fields, self.change.user
+        facts = {e.id: FactRecord(**fields(e), author=user) for e in self.archive.facts}
+        sources = [SourceRecord(**fields(e)) for e in self.archive.sources if e.fact in facts]
         stated: dict[str, list[Statement]] = defaultdict(list)
         for source in sources:
-            fact = by_id[source.fact]
-            concept = fact.concept if fact.concept in self._atlas.map.concepts else ""
-            stated[source.message].append(
-                Statement(
-                    subject=standing.person(fact),
-                    relation=fact.relation,
-                    concept=concept,
-                    text=source.text,
-                )
-            )
-        position, new = change.space.next_position(schema.messages), {}
-        for offset, entry in enumerate(self._archive.messages):
+            stated[source.message].append(as_statement(facts[source.fact], source.text, self.atlas))
+        new_facts, new_messages = self._facts(facts.values()), self._messages(stated)
+        self._sources(sources, new_facts, new_messages)
+        self._endings()
+        self._pasts(new_facts)
+        self._choices(new_messages.values())
+        self._log()
+        return list(new_messages)
+
+    def _facts(self, facts: Collection[FactRecord]) -> set[str]:
+        known = self.change.ledger.facts
+        if any(fact.id in known and known[fact.id].author != fact.author for fact in facts):
+            raise AccessError("The export holds facts that are another member's in this space.")
+        new = [kept for f in facts if f.id not in known and (kept := self.admission.fact(f))]
+        found = vectors(self.atlas.embedder, [fact.text for fact in new])
+        known.update({fact.id: replace(fact, vector=found[fact.text]) for fact in new})
+        return {fact.id for fact in new}
+
+    def _messages(self, stated: dict[str, list[Statement]]) -> dict[str, MessageRecord]:
+        """A message that is there already is filled in, if more of it is now allowed."""
+        change, new = self.change, {}
+        first = change.space.next_position(schema.messages)
+        for position, entry in enumerate(self.archive.messages, first):
             known = change.before.index.get(entry.id)
-            if known and (known.author != change.user or not {*known.withheld} - {*entry.withheld}):
+            if known and (known.author != change.user or not _lacks(known, entry.text)):
                 continue
             record = MessageRecord(
-                **self._fields(entry),
-                position=known.position if known else position + offset,
+                **self.admission.fields(entry),
+                position=known.position if known else position,
                 author=change.user,
-                receipt=change.id,
+                receipt=known.receipt if known else change.id,
             )
-            screened = self.screen.message(Message(record.role, record.text), stated[record.id])
-            self.barred |= screened.barred
-            withheld = sorted({*record.withheld, *screened.barred & self.screen.askable})
-            if not known or known.text != screened.text:
-                new[record.id] = replace(
-                    record,
-                    text=screened.text,
-                    withheld=withheld,
-                    metadata=self._metadata(record.metadata),
-                )
-        rewrite_messages(change, self._atlas.embedder, list(new.values()))
+            if (record := self.admission.message(record, stated[record.id])) != known:
+                new[record.id] = record
+        rewrite_messages(change, self.atlas.embedder, list(new.values()))
+        return new
+
+    def _sources(
+        self, sources: list[SourceRecord], new_facts: set[str], new_messages: Collection[str]
+    ) -> None:
+        ledger, index = self.change.ledger, self.change.before.index
         for source in sources:
-            is_there = source.message in new or change.before.index.get(source.message)
-            is_new = source.message in new or source.fact not in change.before.ledger.facts
+            known = index.get(source.message)
+            is_missing = source.message in new_messages or (
+                source.fact in new_facts and known and known.author == self.change.user
+            )
             if (
-                is_there
-                and is_new
-                and source.fact in change.ledger.facts
-                and self._allows(screening.categories_of_text(source.text, self._atlas))
+                is_missing
+                and source.fact in ledger.facts
+                and self.admission.allows_text(source.text)
             ):
-                change.ledger.add_source(source)
-        return list(new)
+                ledger.add_source(source)
 
-    def endings(self) -> None:
-        for entry in self._archive.endings:
-            ending = EndingRecord(**self._fields(entry), author=self._change.user)
-            if self._allows(claim_categories(ending, "", self._atlas)):
-                self._change.ledger.endings.setdefault(ending.id, ending)
+    def _endings(self) -> None:
+        for entry in self.archive.endings:
+            ending = EndingRecord(**self.admission.fields(entry), author=self.change.user)
+            if ending.id not in self.change.ledger.endings and self.admission.allows_ending(ending):
+                self.change.ledger.endings[ending.id] = ending
 
-    def the_rest(self) -> None:
-        change, archive, space = self._change, self._archive, self._change.space
-        new = change.ledger.facts.keys() - change.before.ledger.facts.keys()
-        space.insert(
-            schema.uses,
-            {use.fact: use.model_dump() for use in archive.uses if use.fact in new}.values(),
-        )
-        versions = {
-            entry.id: self._fields(entry) for entry in archive.versions if entry.fact in new
-        }
-        space.insert(
-            schema.versions,
-            (
-                v
-                for v in versions.values()
-                if self._allows(screening.categories_of_text(v["text"], self._atlas))
-            ),
-        )
-        dismissed = [*space.settings(change.user).get(DISMISSED, ()), *archive.dismissed]
-        space.set(DISMISSED, list(dict.fromkeys(dismissed)) or None, change.user)
-        bury(change, {stone.fingerprint: stone.strict_until for stone in archive.tombstones})
-        logged = {
-            row["id"] for row in space.rows_among(schema.events.c.id, (e.id for e in archive.log))
-        }
-        events = {event.id: event.model_dump() for event in archive.log if event.id not in logged}
-        start, author = space.next_position(schema.events), archive.scope.get("user")
-        space.insert(
-            schema.events,
-            (
-                {
-                    **event,
-                    "position": position,
-                    "actor": change.user if event["actor"] == author else "restored",
-                }
-                for position, event in enumerate(events.values(), start)
-            ),
-        )
+    def _pasts(self, facts: set[str]) -> None:
+        """How often the new facts were used, and what they said before an edit."""
+        archive, space, admission = self.archive, self.change.space, self.admission
+        uses = {use.fact: use.model_dump() for use in archive.uses if use.fact in facts}
+        space.insert(schema.uses, uses.values())
+        versions = {v.id: admission.fields(v) for v in archive.versions if v.fact in facts}
+        allowed = (v for v in versions.values() if admission.allows_text(v["text"]))
+        space.insert(schema.versions, ({**version, "reading": {}} for version in allowed))
+
+    def _choices(self, restored: Collection[MessageRecord]) -> None:
+        """What the user dismissed and erased. What they bring back is erased no longer."""
+        archive, space, user = self.archive, self.change.space, self.change.user
+        dismissed = [*space.settings(user).get(DISMISSED, ()), *archive.dismissed]
+        space.set(DISMISSED, list(dict.fromkeys(dismissed)) or None, user)
+        unbury(space, user, [message.fingerprint for message in restored])
+        bury(space, user, {stone.fingerprint: stone.strict_until for stone in archive.tombstones})
+
+    def _log(self) -> None:
+        archive, space = self.archive, self.change.space
+        events = {event.id: event.model_dump() for event in archive.log}
+        for row in space.rows_among(schema.events.c.id, events):
+            del events[row["id"]]
+        for position, event in enumerate(events.values(), space.next_position(schema.events)):
+            is_own = event["actor"] == archive.scope.get("user")
+            event.update(position=position, actor=self.change.user if is_own else "restored")
+            event["detail"].pop("undo", None)  # A file must not tell `undo` what to do.
+        space.insert(schema.events, events.values())
+
+
+def _lacks(stored: MessageRecord, text: str) -> bool:
+    """Whether the export may have what screening kept out. What was erased since stays out."""
+    return is_screened_from(stored.text, text) and (stored.text != text or bool(stored.withheld))
 
 
 def restore(view: View, data: object) -> Receipt:
     """A file grants no consent: that is the user's to give, here and now."""
     handle, archive = view.handle, read_archive(data)
-    if view.access.status != "ok":
-        return Receipt(status=view.access.status)
     with changing(handle.database, handle.home, handle.user, view.now) as change:
+        access, was_shared = (
+            read_access(handle, change.space),
+            archive.scope.get("kind") == "shared",
+        )
+        if access.status != "ok":
+            return Receipt(status=access.status)
         use_embedder(change, handle.embedder)
-        restorer = _Restorer(view, change, archive)
-        messages = restorer.messages(restorer.facts())
-        restorer.endings()
-        restorer.the_rest()
-        done = Receipt()
+        admission = Admission(access, handle.home, handle.atlas, was_shared=was_shared)
+        messages, done = _Restorer(change, archive, admission, handle.atlas).run(), Receipt()
         if ids := [*messages, *(fact.id for fact in change.changed())]:
             done = replace(receipt(handle, change, "restore", ids), stored=len(messages))
-    reasons = restorer.screen.reasons(restorer.barred)
-    withheld = [*(Withheld("secret", kind) for kind in restorer.secrets), *reasons]
-    return replace(
-        done, withheld=withheld, needs_consent=[w.kind for w in reasons if w.reason == "consent"]
-    )
+    withheld = admission.withheld()
+    asked = [item.kind for item in withheld if item.reason == "consent"]
+    return replace(done, withheld=withheld, needs_consent=asked)

@@ -5,10 +5,10 @@ from typing import Any
 
 from graphmem.errors import InputError, NotFoundError
 from graphmem.lifecycle.corrections import set_dismissed
-from graphmem.lifecycle.editing import read_edit, reword
+from graphmem.lifecycle.editing import restore_version
 from graphmem.lifecycle.eraser import Eraser
 from graphmem.model import Receipt
-from graphmem.state import waiting
+from graphmem.state import arguments, waiting
 from graphmem.state.change import UNDOABLE_TIMES, Change, changing, plain
 from graphmem.state.handle import Handle
 from graphmem.state.presenting import present_all
@@ -32,46 +32,53 @@ def _revert(ledger: Ledger, changed: dict[str, dict[str, list[Any]]]) -> None:
                 ledger.change(id, **{name: datetime.fromtimestamp(old, UTC) if is_time else old})
 
 
-def _restore_version(handle: Handle, change: Change, id: str) -> None:
-    columns = schema.versions.c
-    rows = change.space.rows(schema.versions, columns.id == id, columns.kept_until > change.now)
-    if not rows:
-        raise NotFoundError("The words from before that edit are no longer kept.")
-    fact = change.ledger.facts[rows[0]["fact"]]
-    reword(handle, change, fact, read_edit(handle, fact, rows[0]["text"])[0])
-    change.space.delete(schema.versions, columns.id == id)
+def _refuse_if_edited_again(space: Space, edit: dict[str, Any]) -> None:
+    columns = schema.events.c
+    for row in space.rows(
+        schema.events, columns.action == "edit", columns.position > edit["position"]
+    ):
+        if row["targets"][:1] == edit["targets"][:1] and "undo" in row["detail"]:
+            raise InputError(f"The fact was edited again. Undo {row['id']} first, or edit it anew.")
+
+
+def _drop_facts(eraser: Eraser, before: Ledger, undo: dict[str, Any]) -> None:
+    """Those that only this write stands behind."""
+    ledger, created = eraser.ledger, {*undo["created"], *undo.get("waiting", ())}
+    for fact in eraser.own_facts():
+        sources = ledger.sources.get(fact.id, ())
+        had_only_these = before.sources.get(fact.id) and fact.id not in undo["sourceless"]
+        is_told_since = {s.message for s in sources}.difference(undo["sources"].get(fact.id, ()))
+        if fact.id in created and not is_told_since:
+            eraser.drop_facts([fact.id])
+            # These are older messages that the write filled in. An edit puts its own words back.
+            for source in () if "version" in undo else sources:
+                eraser.replace_words(source, waiting.WITHHELD)
+        elif fact.id in created and fact.origin == "stated":  # It was also said in a message.
+            ledger.change(fact.id, origin="rules", text=sources[-1].text)
+        elif had_only_these and not sources and fact.origin != "stated":
+            eraser.drop_facts([fact.id])
 
 
 def _take_back(handle: Handle, change: Change, id: str, undo: dict[str, Any]) -> None:
     ledger, before = change.ledger, change.before.ledger
-    eraser = Eraser(ledger, change.before.index, handle.user, handle.atlas)
-    eraser.drop_messages(
-        [m.id for m in eraser.messages.values() if m.receipt == id], keep_endings=False
-    )
-    is_edit = "version" in undo
-    for fact in eraser.own_facts():
-        is_left_bare = (
-            before.sources.get(fact.id)
-            and fact.id not in undo["changed"]
-            and fact.origin != "stated"
-        )
-        is_own = fact.id in undo["created"]
-        if (is_own and is_edit) or ((is_own or is_left_bare) and not ledger.sources.get(fact.id)):
-            eraser.drop_facts([fact.id])
+    eraser = Eraser(change.space, ledger, change.before.index, handle.user, handle.atlas)
+    written = [message.id for message in eraser.messages.values() if message.receipt == id]
+    eraser.drop_messages(written, keep_endings=False)
+    _drop_facts(eraser, before, undo)
+    for ending in undo["endings"]:
+        ledger.endings.pop(ending, None)
     _revert(ledger, undo["changed"])
-    gone = (before.facts.keys() - ledger.facts.keys()) | (
-        before.endings.keys() - ledger.endings.keys()
-    )
+    gone = {*before.facts, *before.endings} - {*ledger.facts, *ledger.endings}
     for fact in eraser.own_facts():
         if fact.ended_by in gone:
             ledger.change(fact.id, status="current", ended_by=None, valid_until=None)
-    if is_edit:
-        _restore_version(handle, change, undo["version"])
-    else:
+    if "version" in undo:
+        restore_version(handle, change, undo["version"])
+    elif written or gone:
         eraser.commit(change, None)
     if "alert" in undo:
         set_dismissed(change.space, handle.user, undo["alert"], dismissed=False)
-    waiting.discard(handle.database, change.space.key, handle.user, eraser.removed)
+    waiting.discard(handle.database, change.space.key, handle.user, written)
 
 
 def undo(view: View, id: object) -> Receipt:
@@ -81,6 +88,7 @@ def undo(view: View, id: object) -> Receipt:
         raise InputError(
             f"undo takes a receipt's id, not {id!r:.40}. A write that changed nothing has none."
         )
+    arguments.name(id, "The receipt's id")
     with handle.database.read(handle.home) as space:
         keys = [
             k
@@ -90,11 +98,13 @@ def undo(view: View, id: object) -> Receipt:
     if not keys:
         raise NotFoundError(f"There is no receipt {id!r:.60} in this scope.")
     with changing(handle.database, keys[0], handle.user, view.now) as change:
-        detail = (_event(change.space, id, handle.user) or {})["detail"]
-        if detail.get("undone"):
+        event = _event(change.space, id, handle.user) or {}
+        if (detail := event["detail"]).get("undone"):
             return Receipt()
         if "undo" not in detail:
             raise InputError(f"{id} is not the receipt of a write that can be undone.")
+        if event["action"] == "edit":
+            _refuse_if_edited_again(change.space, event)
         _take_back(handle, change, id, detail["undo"])
         change.space.update(schema.events, schema.events.c.id == id, detail={"undone": True})
         before, changed = change.before.ledger, change.changed()

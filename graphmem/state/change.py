@@ -34,6 +34,11 @@ class Change:
     rewritten: bool = False  # Words were changed or removed, so caches must start again.
     embedder: str | None = None
 
+    def note_erasure(self) -> None:
+        """Words were taken out, and must leave caches and the file's unused space too."""
+        self.rewritten = True
+        self.space.note_erasure()
+
     def log(self, action: str, targets: Iterable[str] = (), /, **detail: Any) -> None:
         self.space.log(self.now, self.user, action, targets, **detail)
 
@@ -47,9 +52,16 @@ class Change:
 
     def sign(self, action: str, targets: Iterable[str] = (), /, **undo: Any) -> str:
         """Logs the change under the id of its receipt, with what it takes to undo it."""
-        old, changed = self.before.ledger.facts, self.changed()
+        was, changed = self.before.ledger, self.changed()
+        old = was.facts
         undo["created"] = [fact.id for fact in changed if fact.id not in old]
         undo["changed"] = {f.id: _difference(old[f.id], f) for f in changed if f.id in old}
+        undo["sourceless"] = [id for id in undo["changed"] if not was.sources.get(id)]
+        undo["sources"] = {
+            id: [source.message for source in self.ledger.sources.get(id, ())]
+            for id in undo["created"]
+        }
+        undo["endings"] = [id for id in self.ledger.endings if id not in was.endings]
         self.log(action, dict.fromkeys([*targets, *(f.id for f in changed)]), id=self.id, undo=undo)
         for fact in self.retired() if action != "restore" else ():  # Its log comes with it.
             self.log(fact.status, [fact.id], **self._why_retired(fact))
@@ -63,9 +75,8 @@ class Change:
         if fact.status == "expired":
             return {"cause": fact.ended_by, "age_days": (self.now - fact.stated_at).days}
         ending = self.ledger.endings.get(fact.ended_by or "")
-        return {
-            "into" if fact.status == "merged" else "by": ending.message if ending else fact.ended_by
-        }
+        cause = (ending and ending.message) or fact.ended_by
+        return {"into" if fact.status == "merged" else "by": cause}
 
 
 def _difference(old: FactRecord, new: FactRecord) -> dict[str, list[object]]:
@@ -80,7 +91,6 @@ def changing(database: Database, key: SpaceKey, user: str, now: datetime) -> Ite
         change = Change(space, before, before.ledger.copy(), user, now)
         yield change
         change.ledger.save(space, before.ledger)
-        space.delete(schema.versions, schema.versions.c.kept_until <= now)
         head = space.touch(rewritten=change.rewritten, embedder=change.embedder)
     # The writer pays for the refresh, and erased words leave this process's cache at once.
     with database.read(key) as space:

@@ -17,19 +17,15 @@ class View:
     now: datetime
     access: Access
     snapshots: dict[SpaceKey, Snapshot]
+    rooms: dict[SpaceKey, list[waiting.Waiting]]
 
     @property
     def home(self) -> Snapshot:
         return self.snapshots[self.handle.home]
 
     def waiting(self, key: SpaceKey) -> list[waiting.Waiting]:
-        """What waits for consent here, less what any process has since erased or refused."""
-        handle, index = self.handle, self.snapshots[key].index
-        entries = waiting.entries(handle.database, key, handle.user, self.now)
-        gone = {e.id for e in entries if not ((stored := index.get(e.id)) and stored.withheld)}
-        if gone:
-            waiting.discard(handle.database, key, handle.user, gone)
-        return [entry for entry in entries if entry.id not in gone]
+        """What waits for consent here."""
+        return self.rooms[key]
 
     def needs_consent(self) -> list[str]:
         return sorted(self._marked().keys() & self.access.askable)
@@ -69,7 +65,15 @@ class View:
 
 
 def look(handle: Handle) -> View:
-    with handle.database.read(handle.home) as space:
+    database, user, now = handle.database, handle.user, handle.now()
+    # Taken before the store is read, or an entry could be dropped for being newer than the view.
+    heard = {key: waiting.entries(database, key, user, now) for key in handle.mounts}
+    with database.read(handle.home) as space:
         access = read_access(handle, space)
-        snapshots = {key: snapshot(handle.database, space.sibling(key)) for key in access.readable}
-    return View(handle, handle.now(), access, snapshots)
+        snapshots = {key: snapshot(database, space.sibling(key)) for key in access.readable}
+
+    def room(key: SpaceKey) -> list[waiting.Waiting]:
+        index = snapshots[key].index
+        return waiting.revise(database, key, user, heard[key], lambda e: e.as_of(index.get(e.id)))
+
+    return View(handle, now, access, snapshots, {key: room(key) for key in snapshots})

@@ -2,17 +2,19 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
 from graphmem.language.messages import Message
+from graphmem.language.secrets import REMOVED
 from graphmem.store.database import Database
 from graphmem.store.ledger import Ledger
-from graphmem.store.records import FactRecord
+from graphmem.store.records import FactRecord, MessageRecord
 from graphmem.store.scope import SpaceKey
 
+WITHHELD = "[withheld]"  # Stands in the store for a sentence that was left out.
 WAIT = timedelta(hours=24)
 _CHARACTERS_A_SCOPE = 1_000_000
 _CHARACTERS_IN_ALL = 32_000_000
@@ -36,6 +38,43 @@ class Waiting:
     @property
     def size(self) -> int:
         return _OVERHEAD + len(self.message.text)
+
+    def without(self, facts: Collection[str], stored: MessageRecord) -> "Waiting":
+        """Of the withheld words only those of the other facts are left."""
+        left = tuple(fact for fact in self.facts if fact.id not in facts)
+        text = " ".join([stored.text.replace(WITHHELD, REMOVED), *{f.text: None for f in left}])
+        message = replace(self.message, text=text if self.message.text else "")
+        return Waiting(
+            self.id, message, frozenset(stored.withheld), stored.metadata, left, self.heard
+        )
+
+    def as_of(self, stored: MessageRecord | None) -> "Waiting | None":
+        """Less what any process has since erased, edited or refused."""
+        if not stored or not stored.withheld:
+            return None
+        refused = self.categories.difference(stored.withheld)
+        if not refused and is_screened_from(stored.text, self.message.text):
+            return self
+        return self.without({f.id for f in self.facts if f.category in refused}, stored)
+
+
+def is_screened_from(stored: str, whole: str) -> bool:
+    """Whether withholding sentences of `whole` could give `stored`.
+
+    >>> is_screened_from("Hello. [withheld] Bye.", "Hello. I have gout. Bye.")
+    True
+    >>> is_screened_from("[removed] [withheld] Bye.", "Hello. I have gout. Bye.")
+    False
+    """
+    first, *rest = stored.split(WITHHELD)
+    if not rest or not whole.startswith(first):
+        return stored == whole
+    position = len(first)
+    for piece in rest[:-1]:
+        if (position := whole.find(piece, position)) < 0:
+            return False
+        position += len(piece)
+    return whole[position:].endswith(rest[-1])
 
 
 _Scope = tuple[object, SpaceKey, str]
@@ -79,6 +118,22 @@ def discard(database: Database, key: SpaceKey, user: str, ids: Collection[str]) 
     scope = database.identity, key, user
     with _lock:
         _put(scope, [entry for entry in _rooms.get(scope, {}).values() if entry.id not in ids])
+
+
+def revise(
+    database: Database,
+    key: SpaceKey,
+    user: str,
+    known: Collection[Waiting],
+    revised: Callable[[Waiting], Waiting | None],
+) -> list[Waiting]:
+    """Replaces or drops the `known` entries, but none that a thread has admitted since."""
+    scope, pairs = (database.identity, key, user), [(old, revised(old)) for old in known]
+    if changes := {id(old): new for old, new in pairs if new != old}:
+        with _lock:
+            room = (changes.get(id(entry), entry) for entry in _rooms.get(scope, {}).values())
+            _put(scope, [entry for entry in room if entry])
+    return [new for _, new in pairs if new]
 
 
 def as_ledger(waiting: Collection[Waiting]) -> Ledger:

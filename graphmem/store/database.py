@@ -4,11 +4,11 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, StaticPool, create_engine, event, select
+from sqlalchemy import URL, Connection, StaticPool, bindparam, create_engine, event, select
 from sqlalchemy.exc import DBAPIError
 
 from graphmem.errors import InputError, StoreError
@@ -19,6 +19,9 @@ from graphmem.store.space import Space
 IN_MEMORY = ":memory:"
 _BUSY_MS = 120_000  # A writer waits this long for another, such as a bulk import.
 _SCRUB_MS = 2_000  # An erasure waits this long for readers, and then reports that it could not.
+# Rebuilding took 25 ms a megabyte on two busy cores, so this costs a call half a second at most.
+_QUICKLY_REBUILT = 20_000_000
+_PAUSE_SECONDS = 0.05  # Between tries at what SQLite's busy timeout does not cover.
 _CAUSES = {
     "SQLITE_NOTADB": "it is not a graphmem store",
     "SQLITE_CORRUPT": "the file is damaged; restore a backup",
@@ -78,24 +81,26 @@ class Database:
 
     def _prepare(self) -> None:
         with self._transaction(write=False) as connection:
-            if migrate.is_current(connection, self.path):
-                return
-        with self._transaction(write=True) as connection:
-            if not migrate.is_current(connection, self.path):
-                migrate.upgrade(connection)
-        self._use_write_ahead_log()
+            is_current = migrate.is_current(connection, self.path)
+            journal = _pragma(connection, "journal_mode")
+        if not is_current:
+            with self._transaction(write=True) as connection:
+                if not migrate.is_current(connection, self.path):
+                    migrate.upgrade(connection)
+        if journal not in ("wal", "memory"):  # New, or a backup made with VACUUM INTO.
+            self._use_write_ahead_log()
 
     def _use_write_ahead_log(self) -> None:
         # The switch ignores the busy timeout when two processes create a store at once.
         for attempt in range(200, -1, -1):
             try:
                 with self._connection() as connection:
-                    connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+                    _pragma(connection, "journal_mode=WAL")
                 return
-            except StoreError:
-                if not attempt:
+            except StoreError as error:
+                if not attempt or _CAUSES["SQLITE_BUSY"] not in str(error):
                     raise
-                threading.Event().wait(0.05)
+                threading.Event().wait(_PAUSE_SECONDS)
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
@@ -136,14 +141,53 @@ class Database:
         with self._transaction(write=False) as connection:
             return [SpaceKey.parse(tenant, space) for space in connection.scalars(query)]
 
-    def scrub(self) -> bool:
-        """Clears deleted words out of the files. False while a reader holds an older view."""
+    def spaces_written_by(self, tenant: str, user: str) -> list[SpaceKey]:
+        """The user's own spaces and the shared ones, as far as they hold any of their rows."""
+        keys = [*self.spaces(tenant, user), *self.spaces(tenant, "")]
+        with self._transaction(write=False) as connection:
+            return [key for key in keys if Space(connection, key).has_rows_by(user)]
+
+    def scrub(self, *, in_passing: bool = False) -> bool:
+        """Clears erased words out of the files. False while a reader holds an older view.
+
+        `secure_delete` zeroes a deleted row, but not the copies of it that SQLite left behind
+        when it rebalanced pages. Only rebuilding the file removes those. `in_passing` leaves
+        the rebuilding of a large file to the next scrub that someone asks for.
+        """
         with self._writer, self._connection() as connection:
-            connection.exec_driver_sql(f"PRAGMA busy_timeout={_SCRUB_MS}")
-            try:
-                return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
-            finally:
-                connection.exec_driver_sql(f"PRAGMA busy_timeout={_BUSY_MS}")
+            size = _pragma(connection, "page_count") * _pragma(connection, "page_size")
+            if not in_passing or size <= _QUICKLY_REBUILT:
+                _rebuild(connection)
+            return _empty_the_log(connection)
+
+
+def _pragma(connection: Connection, text: str) -> Any:
+    return connection.exec_driver_sql(f"PRAGMA {text}").scalar()
+
+
+def _rebuild(connection: Connection) -> None:
+    """Only the erasures noted beforehand count as done: another may commit meanwhile."""
+    notes = schema.unscrubbed
+    if ids := connection.scalars(select(notes.c.id)).all():
+        connection.exec_driver_sql("VACUUM")
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        connection.execute(
+            notes.delete().where(notes.c.id == bindparam("done")), [{"done": id} for id in ids]
+        )
+        connection.commit()
+
+
+def _empty_the_log(connection: Connection) -> bool:
+    _pragma(connection, f"busy_timeout={_SCRUB_MS}")
+    try:
+        for _ in range(round(_SCRUB_MS / 1000 / _PAUSE_SECONDS)):
+            busy, frames, _ = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()
+            if not busy or frames >= 0:  # With -1, another process's checkpoint was in the way.
+                break
+            threading.Event().wait(_PAUSE_SECONDS)
+        return not busy
+    finally:
+        _pragma(connection, f"busy_timeout={_BUSY_MS}")
 
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:
@@ -177,6 +221,9 @@ def _create_private(path: str) -> bool:
         # Never open a file that exists: closing it would drop SQLite's locks on it.
         Path(path).touch(mode=0o600, exist_ok=False)
     except FileExistsError:
+        with suppress(OSError):  # It may be another account's.
+            if not Path(path).stat().st_size:  # Made for us, as by `touch`.
+                Path(path).chmod(0o600)
         return False
     except OSError as error:
         raise StoreError(f"Cannot create {path}: {error.strerror}.") from error

@@ -148,9 +148,20 @@ endings = _table(
     stated_at=Instant,
 )
 uses = _table("uses", ["fact"], [], fact=Text, count=Integer, last=Instant)
+# `reading` is how the words were understood, so that an undo need not read them again.
 versions = _table(
-    "versions", ["fact", "id"], [], fact=Text, id=Text, text=Text, at=Instant, kept_until=Instant
+    "versions",
+    ["fact", "id"],
+    [],
+    fact=Text,
+    id=Text,
+    text=Text,
+    reading=JSON,
+    at=Instant,
+    kept_until=Instant,
 )
+# Erasures whose words may still lie in unused parts of the file. See `Database.scrub`.
+unscrubbed = _table("unscrubbed", ["id"], [], id=Text)
 tombstones = _table(
     "tombstones", ["fingerprint", "author"], [], fingerprint=Text, author=Text, strict_until=Instant
 )

@@ -45,6 +45,10 @@ class Space:
         query = select(func.count()).select_from(table).where(self._within(table, where))
         return self._connection.scalar(query) or 0
 
+    def has_rows_by(self, author: str) -> bool:
+        tables = schema.facts, schema.messages, schema.endings
+        return any(self.rows(table, table.c.author == author, limit=1) for table in tables)
+
     def count_by(self, column: Any) -> dict[str, int]:
         query = select(column, func.count()).where(self._within(column.table, ())).group_by(column)
         return {row[0]: row[1] for row in self._connection.execute(query)}
@@ -87,6 +91,10 @@ class Space:
         self.head = Head(head.owner, new_id("x"), epoch, embedder or head.embedder)
         self.update(schema.spaces, **asdict(self.head))
         return self.head
+
+    def note_erasure(self) -> None:
+        """Leaves word for the next `Database.scrub`, which may be another process's."""
+        self.insert(schema.unscrubbed, [{"id": new_id("x")}])
 
     def settings(self, user: str = "") -> dict[str, Any]:
         rows = self.rows(schema.settings, schema.settings.c.user == user)

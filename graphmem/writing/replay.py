@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from enum import Enum, auto
@@ -37,6 +37,24 @@ def fingerprint(message: Message, conversation: str | None) -> str:
     time = message.at and message.at.astimezone(UTC).isoformat()
     parts = json.dumps([conversation, message.role, message.text, time])
     return hashlib.blake2b(parts.encode(), digest_size=12).hexdigest()
+
+
+def unbury(space: Space, author: str, fingerprints: Collection[str]) -> None:
+    columns = schema.tombstones.c
+    for row in space.rows_among(columns.fingerprint, fingerprints):
+        same = columns.fingerprint == row["fingerprint"]
+        space.delete(schema.tombstones, same, columns.author == author)
+
+
+def bury(space: Space, author: str, strict_until: Mapping[str, datetime]) -> None:
+    """A tombstone for each fingerprint stops a replay, and for a time even the words said alone."""
+    unbury(space, author, strict_until)
+    rows = (
+        {"fingerprint": key, "author": author, "strict_until": until}
+        for key, until in strict_until.items()
+        if key
+    )
+    space.insert(schema.tombstones, rows)
 
 
 def sift(

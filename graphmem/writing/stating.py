@@ -15,7 +15,7 @@ from graphmem.riskmap.tables import suggestion
 from graphmem.riskmap.types import KINDS, RELATIONS
 from graphmem.state import arguments, waiting
 from graphmem.state.access import read_access
-from graphmem.state.change import changing
+from graphmem.state.change import Change, changing
 from graphmem.state.view import View
 from graphmem.store import schema
 from graphmem.store.records import MessageRecord, new_id
@@ -95,7 +95,8 @@ def statement(
     )
 
 
-def _draft(said: Statement, atlas: Atlas) -> Draft:
+def stated_draft(said: Statement, atlas: Atlas) -> Draft:
+    """What the map does not know is sensitive by its relation: whatever one "takes"."""
     draft = screening.draft(said, atlas)
     unknown = (
         () if said.concept or said.relation not in _CATEGORY_OF else (_CATEGORY_OF[said.relation],)
@@ -104,11 +105,31 @@ def _draft(said: Statement, atlas: Atlas) -> Draft:
     return replace(draft, vector=vector, categories=draft.categories.union(unknown))
 
 
+def _mark(change: Change, categories: frozenset[str]) -> str:
+    """Stores a message without words, from which every process knows to ask for consent."""
+    marker = MessageRecord(
+        id=new_id("m"),
+        position=change.space.next_position(schema.messages),
+        author=change.user,
+        conversation=None,
+        role="user",
+        text="",
+        at=change.now,
+        stored_at=change.now,
+        fingerprint="",
+        receipt=change.id,
+        withheld=sorted(categories),
+        metadata={},
+    )
+    put_messages(change, [(marker, [])])
+    return marker.id
+
+
 def remember(view: View, said: Statement) -> Receipt:
     handle = view.handle
     if kinds := remove_secrets(said.text).kinds:
         return Receipt(withheld=[Withheld("secret", kind) for kind in kinds])
-    draft = _draft(said, handle.atlas)
+    draft = stated_draft(said, handle.atlas)
     occasion = Occasion(handle.user, view.now, view.now)
     with changing(handle.database, handle.home, handle.user, view.now) as change:
         access = read_access(handle, change.space)
@@ -125,32 +146,17 @@ def remember(view: View, said: Statement) -> Receipt:
             for id in reconciler.restated if said.timing.lapses else ():
                 change.ledger.change(id, due=said.timing.due, lapses=said.timing.lapses)
             return receipt(handle, change, "remember", (), reconciler)
-        if barred <= screen.askable:
-            position = change.space.next_position(schema.messages)
-            marker = MessageRecord(
-                new_id("m"),
-                position,
-                handle.user,
-                None,
-                "user",
-                "",
-                view.now,
-                view.now,
-                "",
-                change.id,
-                sorted(barred),
-                {},
-            )
-            put_messages(change, [(marker, [])])
-    if barred <= screen.askable:
-        fact = draft.fact(occasion, handle.atlas.map)
-        waiting.admit(
-            handle.database,
-            handle.home,
-            handle.user,
-            [waiting.Waiting(marker.id, Message("user", ""), barred, {}, (fact,), view.now)],
-        )
+        # What was kept later in a shared space would no longer be shared deliberately.
+        waits = barred <= screen.askable and handle.home.kind != "shared"
+        if waits:
+            fact, marker = draft.fact(occasion, handle.atlas.map), _mark(change, barred)
+            change.sign("remember", [marker], waiting=[fact.id])
+    if waits:
+        entry = waiting.Waiting(marker, Message("user", ""), barred, {}, (fact,), view.now)
+        waiting.admit(handle.database, handle.home, handle.user, [entry])
     withheld = screen.reasons(barred)
     return Receipt(
-        withheld=withheld, needs_consent=[w.kind for w in withheld if w.reason == "consent"]
+        id=change.id if waits else None,
+        withheld=withheld,
+        needs_consent=[w.kind for w in withheld if w.reason == "consent"],
     )

@@ -131,9 +131,11 @@ def upgrade() -> None:
         fact=Text,
         id=Text,
         text=Text,
+        reading=JSON,
         at=DateTime,
         kept_until=DateTime,
     )
+    _table("unscrubbed", ["id"], [], id=Text)
     _table(
         "tombstones",
         ["fingerprint", "author"],
