@@ -60,13 +60,18 @@ def _phrases(sentence: Sentence) -> Iterator[tuple[str, bool]]:
                 yield " ".join(phrase.values()), any(name == phrase.keys() for name in named)
 
 
+def _is_half(word: str, name: str) -> bool:
+    """One word says much about a name of two, and little about a longer one."""
+    return name.count(" ") == 1 and word in name.split()
+
+
 def _matches(phrase: str, is_known: bool, names: list[str]) -> list[tuple[float, int]]:
     """For wording that was understood, only its other senses are of interest."""
     least = 1 if is_known else _LEAST_LIKENESS
     alike = process.extract(phrase, names, scorer=OSA.normalized_similarity, score_cutoff=least)
     matches = [(score, index) for _, score, index in alike]
     if not is_known and " " not in phrase:
-        holding = [i for i, name in enumerate(names) if phrase in name and phrase in name.split()]
+        holding = [i for i, name in enumerate(names) if phrase in name and _is_half(phrase, name)]
         if len(holding) <= _RARE_WORD:
             matches += [(_SHARES_A_WORD / len(holding), index) for index in holding]
     return matches

@@ -33,8 +33,8 @@ def is_question(clause: Words) -> bool:
     # "was diagnosed in May" and "am on lithium" have only lost their "I".
     if len(rest) == 2 and rest[0] in ("am", "was", "have", "did") and rest[1] not in _ASKED_OF:
         return clause[-1].norm == "?"
-    return (
-        (openers.length_at(clause, start) > 0 and rest[:1] != ["which"]) or _is_which(clause, start)
+    return (openers.length_at(clause, start) > 0 and rest[:1] != ["which"]) or _is_which(
+        clause, start
     )
 
 
@@ -80,10 +80,8 @@ def _is_break(words: Words, index: int, start: int) -> bool:
     short_subject = word.norm == "and" and index - start <= 3 and words[start].norm in ("my", "me")
     if short_subject or skip_adverbs(words[start:index]) == index - start:
         return False
-    return (
-        (word.norm in ("so", "while")
-        and not _is_degree(words, index))
-        or (_opens_clause(words, index + joiner, False))
+    return (word.norm in ("so", "while") and not _is_degree(words, index)) or (
+        _opens_clause(words, index + joiner, False)
     )
 
 

@@ -124,10 +124,8 @@ class Walk:
             return True
         # A medicine does not clash with itself, nor a cat with the cat.
         is_itself = (
-            (self._map.is_a(route[0], held.concept)
-            and len(self._map.members(held.concept)) < 2)
-            or route[0] == held.concept
-        )
+            self._map.is_a(route[0], held.concept) and len(self._map.members(held.concept)) < 2
+        ) or route[0] == held.concept
         is_its_class = self._map.is_a(held.concept, route[0]) and (
             proposal.is_owned or self._request.is_draft or not self._map.concepts[route[0]].open
         )

@@ -70,6 +70,10 @@ class Holdings:
         return [held for held in self.facts if held.rank]
 
     @cached_property
+    def with_hazards(self) -> list[Held]:
+        return [held for held in self.facts if held.holds and held.record.bridges]
+
+    @cached_property
     def vectors(self) -> Vectors:
         return unpack_vectors([held.record.vector for held in self.searchable])
 

@@ -1,12 +1,13 @@
 """The read route: `recall`, `check` and `search`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import cast
 
 from graphmem.model import Alert, Check, Item, Recall, Severity, Status
 from graphmem.reading import rendering
 from graphmem.reading.alerts import Hit, Walk
+from graphmem.reading.hazards import hazard_scores
 from graphmem.reading.holdings import Held, holdings
 from graphmem.reading.packing import Line, Page
 from graphmem.reading.profile import profile
@@ -59,10 +60,11 @@ class _Reading:
     def ranked(self, count: int) -> list[Candidate]:
         """Every fact and the best passages, each under the layer that rates it highest."""
         best: dict[object, Candidate] = {}
+        own = hazard_scores(self.spaces, self.query.vector, self.view.handle.embedder)
         for snapshot, held in self.spaces:
             for found in self.query.search(snapshot, held, count):
                 best[found.item.id, found.item.text] = (
-                    self._bridged(found, found.held) if found.held else found
+                    self._bridged(found, found.held, own) if found.held else found
                 )
         for place, hit in enumerate(self.hits):
             record = hit.held.record
@@ -74,8 +76,11 @@ class _Reading:
                 )
         return sorted(best.values(), key=lambda candidate: -candidate.score)
 
-    def _bridged(self, found: Candidate, held: Held) -> Candidate:
-        score = self.query.bridge(held) if self.walk.concern.applies(held) else 0.0
+    def _bridged(self, found: Candidate, held: Held, own: Mapping[str, float]) -> Candidate:
+        """`own` has the scores of the scope's own bridges, which count like the map's."""
+        if not self.walk.concern.applies(held):
+            return found
+        score = max(self.query.bridge(held), own.get(held.record.id, 0.0))
         if score < max(found.score, _LEAST_BRIDGE):
             return found
         return replace(found, item=replace(found.item, via="bridge"), score=score)
@@ -143,7 +148,11 @@ def recall(view: View, text: str, budget: int) -> tuple[Recall, list[str]]:
         *(line for rank, line in alert_lines if rank < CRITICAL),
     ):
         page.offer(line)
-    ranked = reading.ranked(budget // _TOKENS_A_LINE + _SKIPPED_LINES)
+    ranked, llm_use = reading.ranked(budget // _TOKENS_A_LINE + _SKIPPED_LINES), None
+    if view.handle.llm:  # Imported only then, since pydantic is slow to load.
+        from graphmem.reading.judging import judge
+
+        ranked, llm_use = judge(view.handle.llm, view, text, ranked, reading.walk.concern)
     placed = _placed(page)
     ranked = without_repeats([_under(c, placed.get(c.item.id)) for c in ranked])
     shown = {(c.message, c.item.text) for c in ranked if c.item.id in placed}
@@ -183,6 +192,7 @@ def recall(view: View, text: str, budget: int) -> tuple[Recall, list[str]]:
         omitted=list(reversed(omitted.values())),
         needs_consent=needs_consent,
         status=reading.status,
+        llm=llm_use,
     )
     return result, [c.item.id for c in printed if c.held and c.held.holds and c.score >= USED_FROM]
 

@@ -76,8 +76,8 @@ def warned_against(sentences: Sequence[Sentence]) -> list[set[int]]:
             + 4
         ].lstrip()
         is_item = line[:1].isdigit() or line[:2] in ("- ", "* ", "• ", "+ ")
-        is_heading = (
-            line[:1] == "#" or (":" in (word.norm for word in words[-3:]) and words[-1].is_mark)
+        is_heading = line[:1] == "#" or (
+            ":" in (word.norm for word in words[-3:]) and words[-1].is_mark
         )
         if is_heading or not is_item:
             under_warning = is_heading and bool(_cues("before", words) or _cues("after", words))

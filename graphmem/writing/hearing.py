@@ -1,6 +1,6 @@
 """The slow half of `add`, done before any lock is taken: screening, extraction and embedding."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
@@ -26,12 +26,21 @@ _SHORTEST_ECHO = 4  # A shorter secret, such as a CVV, would match by chance.
 
 
 @dataclass(frozen=True, slots=True)
+class Advice:
+    """What the LLM made of the known facts, by their ids. Its new facts are among the drafts."""
+
+    offered: Mapping[str, str] = field(default_factory=dict)  # The text of each, as it was then.
+    contradicted: Mapping[str, str] = field(default_factory=dict)  # The user's words against it.
+
+
+@dataclass(frozen=True, slots=True)
 class Heard:
     message: Message
     at: datetime
     screened: Screened
     is_covered: bool = True
     passages: list[Indexed] = field(default_factory=list)
+    advice: Advice | None = None
 
 
 def without_secrets(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from graphmem.language.messages import Message
 from graphmem.model import Receipt, Withheld
@@ -15,6 +15,7 @@ from graphmem.store import schema
 from graphmem.store.records import MessageRecord, new_id
 from graphmem.store.scope import SpaceKey
 from graphmem.writing import hearing, linking
+from graphmem.writing.advice import settling, withholding
 from graphmem.writing.drafts import Occasion
 from graphmem.writing.extraction.statement import Stance, Statement
 from graphmem.writing.hearing import Heard
@@ -23,6 +24,9 @@ from graphmem.writing.reconcile import Reconciler
 from graphmem.writing.replay import Arrival, Verdict, sift
 from graphmem.writing.screening import Screen, read_metadata
 from graphmem.writing.storing import put_messages, use_embedder
+
+if TYPE_CHECKING:
+    from graphmem.writing.advice.asking import Adviser
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,11 @@ class _Writer:
         )
         if stored != record:
             self.messages.append((stored, heard.passages))
-            self.reconciler.apply(screened.kept, occasion)
+            if heard.advice:
+                settler = settling.Settler(self.change, riskmap, heard.advice, occasion)
+                settler.apply(screened.kept, self.reconciler)
+            else:
+                self.reconciler.apply(screened.kept, occasion)
         if waits_for:
             protective = (
                 draft.fact(occasion, riskmap)
@@ -118,15 +126,13 @@ class _Writer:
         ledger = waiting.as_ledger(entries)
         endings = [d for d in heard.screened.held_back if d.statement.stance is not Stance.HOLDS]
         Reconciler(ledger, self.view.handle.atlas.map).apply(endings, occasion)
-        self.held = [
-            replace(e, facts=tuple(ledger.facts[f.id] for f in e.facts)) for e in entries
-        ]
+        self.held = [replace(e, facts=tuple(ledger.facts[f.id] for f in e.facts)) for e in entries]
 
     def would_change(self, heard: Heard) -> bool:
         before = self.change.ledger
         occasion = Occasion(self.change.user, heard.at, self.change.now)
         Reconciler(trial := before.copy(), self.view.handle.atlas.map).apply(
-            heard.screened.kept, occasion
+            settling.without_replaced(heard.screened.kept, before), occasion
         )
         states = [
             {f.id: (f.status, f.doubted) for f in ledger.facts.values()}
@@ -151,15 +157,25 @@ def _unfinished(arrival: Arrival) -> MessageRecord | None:
 
 def add(view: View, batch: Batch) -> Receipt:
     metadata, secrets = read_metadata(batch.metadata)
+    adviser = None
+    if view.handle.llm:  # Imported only then, since pydantic is slow to load.
+        from graphmem.writing.advice import asking
+
+        adviser = asking.Adviser(view.handle.llm)
     # The slow work holds no lock, so another writer may overtake it; then it is done again.
     while view.access.status == "ok":
-        if done := _try_to_add(view, batch, metadata):
-            return replace(done, withheld=list(dict.fromkeys([*secrets, *done.withheld])))
+        if done := _try_to_add(view, batch, metadata, adviser):
+            done = replace(done, withheld=list(dict.fromkeys([*secrets, *done.withheld])))
+            break
         view = look(view.handle)
-    return Receipt(status=view.access.status)
+    else:
+        done = Receipt(status=view.access.status)
+    return replace(done, llm=adviser.client.use) if adviser else done
 
 
-def _try_to_add(view: View, batch: Batch, metadata: dict[str, Any]) -> Receipt | None:
+def _try_to_add(
+    view: View, batch: Batch, metadata: dict[str, Any], adviser: "Adviser | None"
+) -> Receipt | None:
     handle, home, at = view.handle, view.handle.home, batch.at or view.now
     before = hearing.turns_before(view, batch.conversation, at)
     asked = before[-1].text if before and before[-1].role == "assistant" else ""
@@ -178,7 +194,8 @@ def _try_to_add(view: View, batch: Batch, metadata: dict[str, Any]) -> Receipt |
         for a, time in zip(arrivals, times, strict=True)
         if a.verdict is not Verdict.ERASED
     ]
-    heard = hearing.embedded(view, hearing.hear(view, home, turns, before))
+    heard = hearing.hear(view, home, turns, before)
+    heard = hearing.embedded(view, adviser.advise(view, wanted, heard) if adviser else heard)
     with changing(handle.database, home, handle.user, view.now) as change:
         if (
             read_access(handle, change.space) != view.access
@@ -233,7 +250,8 @@ def keep_waiting(view: View, key: SpaceKey) -> Receipt:
             (whole.get(m.id, Message(m.role, m.text)), m.at if m.id in ready else None) for m in own
         ]
         records = [record for record in own if record.id in ready]
-        heard += zip(records, hearing.embedded(view, hearing.hear(view, key, turns)), strict=True)
+        again = withholding.screened(view, key, hearing.hear(view, key, turns), records)
+        heard += zip(records, hearing.embedded(view, again), strict=True)
     with changing(handle.database, key, handle.user, view.now) as change:
         if read_access(handle, change.space) != view.access:
             return Receipt()

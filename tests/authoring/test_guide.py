@@ -1,6 +1,5 @@
 """Follows docs/writing-a-pack.md: types its commands, and makes its edits in the workbook."""
 
-import doctest
 import re
 import shlex
 from pathlib import Path
@@ -35,11 +34,9 @@ def test_the_guide_leads_from_nothing_to_a_tested_pack(tmp_path, monkeypatch):
     for step in STEP.finditer(guide):
         if step["command"]:
             result = CliRunner().invoke(app, shlex.split(step["command"]), catch_exceptions=False)
-            # A line of dots would otherwise have to stand for one line or more.
-            answer = step["answer"].replace("\n...\n", "...\n")
-            assert doctest.OutputChecker().check_output(answer, result.stdout, doctest.ELLIPSIS), (
-                result.stdout
-            )
+            parts = re.split(r"^\.\.\.\n|\.\.\.", step["answer"], flags=re.MULTILINE)
+            answer = ".*".join(map(re.escape, parts))
+            assert re.fullmatch(answer, result.stdout, re.DOTALL), result.stdout
             exits.append(result.exit_code)
             continue
         book = openpyxl.load_workbook("clinic.xlsx")

@@ -1,8 +1,0 @@
-"""The optional LLM."""
-
-from dataclasses import dataclass
-
-
-@dataclass(frozen=True)
-class LLM:
-    model: str
