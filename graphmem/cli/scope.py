@@ -131,7 +131,7 @@ def _gather(context: typer.Context, values: dict[str, Any]) -> Scope:
         if source and source.name == "COMMANDLINE":
             typed[name] = [*typed.get(name, ()), *value] if isinstance(value, list) else value
     group = context.invoked_subcommand
-    if group in _UNSCOPED and (name := next((n for n in typed if n != "as_json"), None)):
+    if group in _UNSCOPED and (name := next((n for n in typed if n != "as_json"), "")):
         raise InputError(
             f"--{name} cannot come before `{group}`, whose verbs have their own options."
         )

@@ -4,12 +4,12 @@ import csv
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from statistics import fmean
 
 from graphmem.errors import InputError
+from graphmem.evaluation.measure import Measure
 from graphmem.language.embedder import load_embedder
 from graphmem.memory import Memory
 from graphmem.model import Fact
@@ -67,16 +67,6 @@ _OTHER_FACTS = (
     "I play the cello.",
     "I have a student loan.",
 )
-
-
-@dataclass(frozen=True)
-class Measure:
-    """`rate` is the share of `cases` that the memory reacted to. `misses` are its wrong results."""
-
-    name: str
-    rate: float
-    cases: int
-    misses: list[str]
 
 
 def score(folder: Path, packs: Sequence[Path] = ()) -> list[Measure]:

@@ -18,7 +18,7 @@ class Turn:
 
 
 def run(facts: Path, background: Path) -> tuple[int, list[Turn]]:
-    """The number of high-stakes facts, and each user turn with its alerts, for a reader to judge."""
+    """The number of high-stakes facts, and each user turn with its alerts, to be judged."""
     turns = (turn for conversation in read_transcript(background) for turn in conversation.messages)
     requests = [turn["content"] for turn in turns if turn["role"] == "user"]
     with Memory(":memory:", user="everyday", consent="all", clock=lambda: _NOW) as memory:

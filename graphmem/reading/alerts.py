@@ -77,7 +77,7 @@ class Walk:
         ]
 
     def _is_open(self, proposal: Proposal) -> bool:
-        """Whether the agent is left to choose a member: "flowers", but not "flowers such as roses"."""
+        """Whether the agent is left to choose: "flowers", but not "flowers such as roses"."""
         if (
             self._request.is_draft
             or proposal.is_owned
@@ -186,7 +186,7 @@ class Walk:
 
 
 def _distinct(hits: list[Hit]) -> list[Hit]:
-    """Drops what repeats a graver hit: the same risk to the same subject, or a fact's mere `info`."""
+    """Drops what repeats a graver hit: the same risk to the same subject, or a mere `info`."""
     kept: dict[object, Hit] = {}
     alerted: set[str] = set()
     for hit in hits:

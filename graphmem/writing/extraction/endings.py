@@ -111,10 +111,7 @@ def _of_person(clause: Clause, riskmap: RiskMap) -> Iterator[Statement]:
         ):
             continue
         verb = reference.end + (clause.norm(reference.end) in ("just", "finally", "recently"))
-        if (length := cues("stance.gone").length_at(clause.all, verb)) and has_happened(
-            clause, Span(verb, verb + length)
-        ):
-            if person.circle == "household" or clause.norm(verb) != "moved":
-                yield Statement(
-                    stance=Stance.ENDS, subject=person, relation=ANY_RELATION, total=True
-                )
+        length = cues("stance.gone").length_at(clause.all, verb)
+        matters = person.circle == "household" or clause.norm(verb) != "moved"
+        if length and matters and has_happened(clause, Span(verb, verb + length)):
+            yield Statement(stance=Stance.ENDS, subject=person, relation=ANY_RELATION, total=True)

@@ -34,9 +34,9 @@ def holdings(
             and mention.kind not in ("condition", "practice")
         ):
             continue
-        if mention.kind not in _ALWAYS_LINKED and not riskmap.exposures(relation, mention.concept):
-            if not riskmap.is_a(mention.concept, "plant"):
-                continue
+        is_typed = mention.kind in _ALWAYS_LINKED or riskmap.is_a(mention.concept, "plant")
+        if not is_typed and not riskmap.exposures(relation, mention.concept):
+            continue
         judged_as = replace(mention, kind="possession") if mention.kind == "product" else mention
         if not (judged := judge(clause, judged_as, now)):
             continue

@@ -61,7 +61,7 @@ def is_negated(words: Words) -> bool:
 
 
 def _own_lead(clause: Clause, mention: Mention, tied: Anchor) -> Words:
-    """The words that govern the mention, leaving out an earlier verb's: "I don't drive and take X"."""
+    """The words that govern the mention, without an earlier verb's: "I don't drive and take X"."""
     start = clause.start if tied.how == "possessive" else min(tied.start, mention.start)
     if mention.scattered:
         own = set(mention.positions)

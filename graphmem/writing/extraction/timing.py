@@ -60,7 +60,7 @@ def timing(
             begins = now - span.length
     due = _stated_end(words, now, is_event)
     if not due and (lasts or is_event):
-        due = _stated_end([w for w in clause.all[clause.end : clause.end + 8]], now, False)
+        due = _stated_end(clause.all[clause.end : clause.end + 8], now, False)
     if (
         mention.kind == "medicine"
         and verb == "took"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import pairwise
 
 from graphmem.language.cues import cues, table
 from graphmem.language.dates import age, moments
@@ -48,12 +49,9 @@ def slots(clause: Clause, now: datetime) -> Iterator[Statement]:
                 term = span_text(clause.sentence.source, clause.all[start:end])
                 yield Statement(relation=relation, term=term, replaces=True)
     opening = [clause.norm(clause.first + offset) for offset in (0, 1)]
-    if (
-        opening[0] == "i"
-        and opening[1] in ("am", "turned", "just")
-        and (old := age(clause.all[clause.first : min(clause.end, clause.first + 6)]))
-    ):
-        if old.days > 3650:
+    if opening[0] == "i" and opening[1] in ("am", "turned", "just"):
+        old = age(clause.all[clause.first : min(clause.end, clause.first + 6)])
+        if old and old.days > 3650:
             yield Statement(relation="aged", term=str(round(old.days / 365.25)), replaces=True)
 
 
@@ -75,8 +73,7 @@ def remark(clause: Clause, now: datetime) -> Statement | None:
         return None  # A bare name may be anyone's, or a product's.
     opening = spoken[1:5]
     in_progress = any(
-        a.norm in ("am", "are", "is") and b.norm.endswith("ing")
-        for a, b in zip(spoken[1:4], spoken[2:5], strict=False)
+        a.norm in ("am", "are", "is") and b.norm.endswith("ing") for a, b in pairwise(opening)
     )
     past = any(word.norm.endswith("ed") for word in opening[:2]) and not any(
         w.norm in ("am", "is", "are") for w in opening[:1]

@@ -8,7 +8,8 @@ from graphmem.language.cues import cues
 from graphmem.riskmap.lexicon import Sentence
 
 _QUOTED = re.compile(
-    r"""```.{0,100000}?```|^[ \t]*>.*?$|["“「][^"“”「」]{1,2000}["”」]|(?<!\S)['‘][^\n]{1,300}?['’](?!\w)""",
+    r"```.{0,100000}?```|^[ \t]*>.*?$"
+    r"""|["“「][^"“”「」]{1,2000}["”」]|(?<!\S)['‘][^\n]{1,300}?['’](?!\w)""",
     re.DOTALL | re.MULTILINE,
 )
 
@@ -34,9 +35,9 @@ def _leaves_own_voice(sentence: Sentence) -> int | None:
     starts += [span.end for span in cues("grammar.quoting").find(words)]
     for index, word in enumerate(words):
         in_time_of_day = words[index - 1].norm.isdigit() and index + 1 < len(words)
-        if word.norm == ":" and not in_time_of_day:
-            if cues("grammar.passing_on").within(words[max(index - 12, 0) : index]):
-                starts.append(index + 1)
+        is_colon = word.norm == ":" and not in_time_of_day
+        if is_colon and cues("grammar.passing_on").within(words[max(index - 12, 0) : index]):
+            starts.append(index + 1)
     return min(starts, default=None)
 
 
