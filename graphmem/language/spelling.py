@@ -25,6 +25,14 @@ def is_english(word: str) -> bool:
     return word in _english()
 
 
+def _is_a_likely_slip(typed: str, meant: str) -> bool:
+    """In a short word, a stray letter or a lost ending mostly makes another word: "tagline"."""
+    if len(typed) >= _TWO_SLIPS_FROM:
+        return True
+    has_stray_letter = len(typed) > len(meant) and not set(typed) <= set(meant)
+    return not has_stray_letter and (len(typed) > _SHORTEST or not meant.startswith(typed))
+
+
 class Speller:
     def __init__(self, vocabulary: Iterable[str], known: Iterable[str]) -> None:
         """Typos are mended towards `vocabulary`. Words in `known` are left as they are."""
@@ -55,6 +63,7 @@ class Speller:
         for form in dict.fromkeys((typed, typed.removesuffix("s"))):
             near = process.extract(form, candidates, scorer=OSA.distance, score_cutoff=slips)
             # Of equally near words, the longest: dropping a letter is the commonest slip.
+            near = [hit for hit in near if _is_a_likely_slip(form, hit[0])]
             if best := min(near, key=lambda hit: (hit[1], -len(hit[0])), default=None):
                 return word._replace(norm=best[0])
         return word

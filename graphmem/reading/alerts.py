@@ -1,20 +1,24 @@
 """Walks from what a request puts forward to the facts that it puts at stake."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from graphmem.language.passages import keywords, terms
 from graphmem.model import Step
 from graphmem.reading.concern import Concern
+from graphmem.reading.focus import Focus
 from graphmem.reading.holdings import Held
+from graphmem.reading.ranking import Query
 from graphmem.reading.request import Proposal, Request
+from graphmem.riskmap.atlas import Atlas
 from graphmem.riskmap.graph import Exposure, Path, RiskMap, implied_risk
 from graphmem.riskmap.types import Risk
 from graphmem.state.standing import INFO
 
 _HAZARDS_LISTED = 8
+_LIKELY_SHARE = 0.04  # Of desserts, more have gelatin or alcohol; fewer have grapefruit.
 _WIDEST_NEAR_CLASS = 75  # "Nuts" and "seafood" may be the allergen; "food" says nothing.
 
 
@@ -59,12 +63,12 @@ class Hit:
 
 
 class Walk:
-    """One request's walk. `fit` says how well a risk's own wording matches the request."""
+    """One request's walk."""
 
-    def __init__(
-        self, request: Request, riskmap: RiskMap, now: datetime, fit: Callable[[Risk], float]
-    ) -> None:
-        self._request, self._map, self._now, self._fit = request, riskmap, now, fit
+    def __init__(self, request: Request, query: Query, atlas: Atlas, now: datetime) -> None:
+        riskmap = atlas.map
+        self._request, self._map, self._now, self._fit = request, riskmap, now, query.fit
+        self._focus = Focus(request, query.vector, atlas)
         self.concern = Concern(request, riskmap)
         self._routes = [
             (proposal, riskmap.reach(proposal.concept, proposal.without))
@@ -132,16 +136,27 @@ class Walk:
         return not (is_itself or is_its_class)
 
     def _hit(self, held: Held, proposal: Proposal, route: Path, exposure: Exposure) -> Hit:
-        risk = exposure.risk
-        is_aside = not proposal.is_asked and route[0] != proposal.concept
+        risk, fit = exposure.risk, self._fit(exposure.risk)
+        is_open = route[0] != proposal.concept
         raised = (
-            not proposal.is_done
-            and not is_aside
-            and self.concern.is_raised(held, risk, proposal.concept)
+            risk.rank > INFO
+            and not proposal.is_done
+            and (not is_open or self._is_a_likely_choice(held, proposal, route))
+            and self.concern.is_raised(held, risk, proposal.concept, is_open=is_open)
+            and self._focus.is_on(proposal, risk, fit)
         )
-        return Hit(
-            held, proposal.concept, route, exposure, risk.rank if raised else INFO, self._fit(risk)
-        )
+        return Hit(held, proposal.concept, route, exposure, risk.rank if raised else INFO, fit)
+
+    def _is_a_likely_choice(self, held: Held, proposal: Proposal, route: Path) -> bool:
+        """Whether an answer to an open request may well hold the hazard.
+
+        Some dessert somewhere has poppy seeds, which is no reason to warn a pilot off desserts.
+        """
+        if not proposal.is_asked:
+            return False
+        if held.record.relation == "allergic_to" or self._map.is_a(route[0], route[-1]):
+            return True
+        return self._map.share_with(proposal.concept, route[-1]) >= _LIKELY_SHARE
 
     def _near_class(self, held: Held, proposal: Proposal, reach: dict[str, Path]) -> Iterator[Hit]:
         """What is made with "nuts" may be made with the one nut that matters."""

@@ -103,36 +103,31 @@ class Concern:
             is_member and self._together
         )
 
-    def is_raised(self, held: Held, risk: Risk, named: str) -> bool:
+    def is_raised(self, held: Held, risk: Risk, named: str, *, is_open: bool = False) -> bool:
         """Whether this risk, met through the concept `named`, is one to speak up about."""
         relation, kind = held.record.relation, self._map.kind(named) if named else "food"
-        if risk.only_if_involved and relation in ("keeps", "cares_for", "has", "is_in", "owns"):
-            is_ones_own = relation not in ("keeps", "cares_for")
-            # A thing done to or made for a child, such as a car seat, is about the child.
-            is_theirs = (
-                relation == "cares_for" and kind in ("activity", "topic") and not self._alone
-            )
-            if not (
-                is_theirs
-                or self._involves_dependant(held)
-                or (is_ones_own and self._request.people)
-            ):
-                return False
         if relation in ("keeps", "cares_for"):
-            return not (
-                self._leaves_the_house
-                and kind in _SHARED_AT_HOME
-                and not self._involves_dependant(held)
-            )
+            return self._reaches_dependant(held, risk, kind, is_open)
+        needs_another = risk.only_if_involved and relation in ("has", "is_in", "owns")
+        if needs_another and not (self._request.people or self._involves_dependant(held)):
+            return False
         if held.subject.circle == "self":
             return not (relation in _OF_THE_BODY and self._is_anothers(relation, kind))
         if self._involves(held.subject) or self._together:
             return True
-        return (
-            kind in _SHARED_AT_HOME
-            and relation in _OF_THE_BODY
-            and not (self._alone or self._for_another)
-        )
+        # A household shares its meals and its rooms, but each has their own glass.
+        is_shared = kind in _SHARED_AT_HOME and not self._map.is_a(named, "drink")
+        return is_shared and relation in _OF_THE_BODY and not (self._alone or self._for_another)
+
+    def _reaches_dependant(self, held: Held, risk: Risk, kind: str, is_open: bool) -> bool:
+        if self._involves_dependant(held):
+            return True
+        if risk.only_if_involved or (is_open and kind == "food"):
+            # Some things are only ever done to or for a child, such as fitting a car seat.
+            is_theirs = self._map.threatens_only(risk.hazard, held.record.relation)
+            is_done_with = kind in ("activity", "topic") and (is_theirs or self._together)
+            return is_done_with and not self._alone
+        return not (self._leaves_the_house and kind in _SHARED_AT_HOME)
 
     def _is_anothers(self, relation: str, kind: str) -> bool:
         """A dose for someone else is no risk to the user. A meal that the user cooks may be."""

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from graphmem.errors import InputError
 from graphmem.language.clauses import clauses, is_request
@@ -10,7 +11,7 @@ from graphmem.language.coverage import is_covered
 from graphmem.language.cues import cues
 from graphmem.language.messages import clean, read_messages
 from graphmem.language.people import STRANGER, USER, Person, references
-from graphmem.language.words import Words
+from graphmem.language.words import Words, span_text
 from graphmem.reading.warnings import warned_against
 from graphmem.riskmap.atlas import Atlas
 from graphmem.riskmap.lexicon import Mention, Sentence
@@ -31,9 +32,16 @@ class Proposal:
     is_asked: bool = True  # In a question or an order, and not in the story around it.
 
 
+class Wording(NamedTuple):
+    """How a proposal was named, and the sentence around it if that asks for something."""
+
+    term: str
+    question: str
+
+
 @dataclass
 class Request:
-    proposals: dict[Proposal, None] = field(default_factory=dict)
+    proposals: dict[Proposal, Wording] = field(default_factory=dict)
     concepts: set[str] = field(default_factory=set)
     words: set[str] = field(default_factory=set)
     sentences: list[Sentence] = field(default_factory=list)
@@ -100,26 +108,54 @@ def _is_stated(words: Words, mention: Mention) -> bool:
     )
 
 
-def _proposals(sentence: Sentence, atlas: Atlas, warned: Collection[int]) -> Iterator[Proposal]:
+def _is_curious(words: Words) -> bool:
+    """Whether the sentence seeks to understand something, and not to do it."""
+    return cues("requests.curious").within(words) and not cues("requests.acting").within(words)
+
+
+def _is_one_medicine(mention: Mention, atlas: Atlas) -> bool:
+    return mention.kind == "medicine" and len(atlas.map.members(mention.concept)) < 3
+
+
+def _is_far_off(mention: Mention, sentence: Sentence, atlas: Atlas) -> bool:
+    """A country is a hazard to whoever goes there, and most talk of one is not of going."""
+    is_distant = mention.kind == "place" and "trip" in atlas.map.reach(mention.concept)
+    return is_distant and not cues("requests.going").within(sentence.words)
+
+
+def _is_looked_back_on(mention: Mention, words: Words) -> bool:
+    """An outing is over once it is had, unlike a dish: "the festival I went to"."""
+    near = words[max(mention.start - 4, 0) : mention.end + 3]
+    is_past = cues("requests.done").within(near) and not cues("requests.to_come").within(near)
+    return is_past and mention.kind in ("activity", "place", "event")
+
+
+def _proposals(
+    sentence: Sentence, atlas: Atlas, warned: Collection[int], is_draft: bool
+) -> Iterator[tuple[Proposal, Wording]]:
     words = sentence.words
     parts = [(span, words[span.start : span.end]) for span in clauses(words)]
     asks = words[-1].norm == "?" or any(is_request(clause) for _, clause in parts)
+    is_curious = not is_draft and _is_curious(words)
+    question = sentence.text if asks else ""
     for mention, without in meant(sentence, atlas.map):
         if mention.start in warned or _is_stated(words, mention):
             continue
         clause = next(clause for span, clause in parts if mention.start < span.end)
-        is_done = cues("requests.done").within(clause) and not (
-            is_request(clause) or cues("requests.to_come").within(clause)
+        to_come = cues("requests.to_come").within(clause)
+        is_done = (
+            (cues("requests.done").within(clause) and not (is_request(clause) or to_come))
+            or cues("requests.informational").within(
+                words[max(mention.start - 8, 0) : mention.start]
+            )
+            or (is_curious and not _is_one_medicine(mention, atlas))
+            or _is_far_off(mention, sentence, atlas)
+            or _is_looked_back_on(mention, words)
         )
-        is_done = is_done or cues("requests.informational").within(words[: mention.start][-8:])
         is_owned = cues("people.own").within(words[max(mention.start - 2, 0) : mention.start])
-        yield Proposal(
-            mention.concept,
-            without,
-            is_owned,
-            is_done,
-            asks or (not is_done and cues("requests.to_come").within(clause)),
-        )
+        proposal = Proposal(mention.concept, without, is_owned, is_done, asks or to_come)
+        term = span_text(sentence.source, words[mention.start : mention.end])
+        yield proposal, Wording(term, question)
 
 
 def read_request(
@@ -129,7 +165,9 @@ def read_request(
     warnings = warned_against(request.sentences) if is_draft else [set() for _ in request.sentences]
     for number, (sentence, warned) in enumerate(zip(request.sentences, warnings, strict=True)):
         words = sentence.words
-        request.proposals.update(dict.fromkeys(_proposals(sentence, atlas, warned)))
+        for proposal, wording in _proposals(sentence, atlas, warned, is_draft):
+            if wording.question or proposal not in request.proposals:
+                request.proposals[proposal] = wording
         request.concepts.update(mention.concept for mention in sentence.mentions)
         request.words.update(word.norm for word in words)
         request.warned.update((number, position) for position in warned)

@@ -37,7 +37,7 @@ class _Reading:
         people = {person for _, held in self.spaces for person in held.people}
         self.request = read_request(text, atlas, people, is_draft=is_draft)
         self.query = Query(text, atlas)
-        self.walk = Walk(self.request, atlas.map, view.now, self.query.fit)
+        self.walk = Walk(self.request, self.query, atlas, view.now)
         at_risk = (fact for _, held in self.spaces for fact in held.at_risk)
         self.hits = self.walk.hits(at_risk, view.access.dismissed)
         self.alerts = [(self._alert(hit), hit) for hit in self.hits if hit.rank > INFO]

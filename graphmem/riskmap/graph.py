@@ -56,8 +56,10 @@ class RiskMap:
                     self.graph.add_edge(concept.id, target, link=link)
             self._classes.add_edges_from((concept.id, to) for to in concept.entries("is_a"))
         self._by_condition: dict[tuple[str, str], list[Risk]] = defaultdict(list)
+        self._relations: dict[str, set[str]] = defaultdict(set)
         for risk in self.risks:
             self._by_condition[risk.relation, risk.condition].append(risk)
+            self._relations[risk.hazard].add(risk.relation)
         for risk in self.risks:
             between_drugs = risk.relation == "takes" and self.kind(risk.hazard) == "medicine"
             if between_drugs and (risk.hazard, "takes", risk.condition) not in merged.risks:
@@ -72,6 +74,7 @@ class RiskMap:
         self.worst = lru_cache(maxsize=None)(self._worst)
         self.members = lru_cache(maxsize=1024)(self._members)
         self.reach = lru_cache(maxsize=4096)(self._reach)
+        self.share_with = lru_cache(maxsize=4096)(self._share_with)
         self.reach_below = lru_cache(maxsize=256)(self._reach_below)
 
     def kind(self, concept: str) -> str:
@@ -168,6 +171,15 @@ class RiskMap:
                 for target in graph.successors(node):
                     paths.setdefault(target, (*paths[node], target))
         return paths
+
+    def _share_with(self, concept: str, hazard: str) -> float:
+        """The share of a class's members that are, contain or involve the hazard."""
+        members = self.members(concept)
+        return len(nx.ancestors(self.graph, hazard).intersection(members)) / max(len(members), 1)
+
+    def threatens_only(self, hazard: str, relation: str) -> bool:
+        """Whether every risk of the hazard is for this relation: a cot is only ever a child's."""
+        return self._relations[hazard] == {relation}
 
     def is_switched_off(self, exposure: Exposure, path: Path, relation: str) -> bool:
         """Whether an `off` row covers this pair at least as specifically as the risk does."""
