@@ -33,12 +33,19 @@ def is_question(clause: Words) -> bool:
     # "was diagnosed in May" and "am on lithium" have only lost their "I".
     if len(rest) == 2 and rest[0] in ("am", "was", "have", "did") and rest[1] not in _ASKED_OF:
         return clause[-1].norm == "?"
+    if _goes_on(clause, start):
+        return clause[-1].norm == "?"
     return (openers.length_at(clause, start) > 0 and rest[:1] != ["which"]) or _is_which(
         clause, start
     )
 
 
 _ASKED_OF = frozenset(["i", "you", "we", "he", "she", "it", "they", "the", "my", "that", "there"])
+
+
+def _goes_on(words: Words, index: int) -> bool:
+    """Whether a verb here has its subject further back: "(she's six) has a nut allergy"."""
+    return cues("grammar.predicates").length_at(words, index) > 0
 
 
 def _is_which(clause: Words, start: int) -> bool:
@@ -57,7 +64,7 @@ def is_request(clause: Words) -> bool:
 def _opens_clause(words: Words, index: int, after_comma: bool) -> bool:
     index = skip_adverbs(words, index) if after_comma else index
     lists = ("grammar.subjects", "grammar.question_openers", "grammar.imperatives")
-    return any(cues(name).length_at(words, index) for name in lists)
+    return not _goes_on(words, index) and any(cues(name).length_at(words, index) for name in lists)
 
 
 def _is_break(words: Words, index: int, start: int) -> bool:

@@ -173,6 +173,12 @@ class Lexicon:
             return 3 * _SENSE_MARGIN  # "pecans and dates": its neighbour vouches for it.
         capitalised = at > 0 and text[words[at].start : words[at].end].istitle()
         owned = at > 0 and words[at - 1].norm in cues("people.own")
+        if (
+            kind in ("animal", "person")
+            and not capitalised
+            and (owned or at == 0 or words[at - 1].norm == "the")
+        ):
+            return 3 * _SENSE_MARGIN  # A pet does all manner of things, which pull to other fields.
         common_noun = kind in ("food", "plant", "animal", "activity")
         return _CAPITALISED_MARGIN if capitalised and common_noun and not owned else _SENSE_MARGIN
 

@@ -15,6 +15,7 @@ from graphmem.state.view import View
 from graphmem.store.records import MessageRecord
 from graphmem.store.scope import SpaceKey
 from graphmem.writing.extraction.extract import Context, extract
+from graphmem.writing.extraction.revisions import Known
 from graphmem.writing.extraction.statement import Stance, Statement
 from graphmem.writing.screening import Screen, Screened
 from graphmem.writing.storing import Indexed, index_texts
@@ -84,6 +85,14 @@ class Listener:
         own = [fact for fact in snapshot.ledger.facts.values() if fact.author == view.handle.user]
         self._people = {standing.person(fact): None for fact in own if fact.circle != "self"}
         self._pets = {name for fact in own if fact.relation == "keeps" for name in fact.names}
+        current = (
+            Statement(
+                subject=standing.person(f), relation=f.relation, concept=f.concept, term=f.term
+            )
+            for f in own
+            if f.concept and f.status == "current"
+        )
+        self._known = Known(current, self._atlas.map)
         self._user_turn = self._assistant_turn = ""
 
     def overhear(self, role: str, text: str) -> None:
@@ -94,12 +103,16 @@ class Listener:
 
     def statements(self, role: str, text: str, at: datetime) -> list[Statement]:
         """Only the user's own turns make facts."""
-        context = Context(at, self._user_turn, self._assistant_turn, self._people, self._pets)
+        context = Context(
+            at, self._user_turn, self._assistant_turn, self._people, self._pets, self._known
+        )
         found = extract(text, context, self._atlas) if role == "user" else []
         self.overhear(role, text)
         for said in found:
             if said.subject.circle != "self":
                 self._people[said.subject] = None
+            if said.stance is Stance.HOLDS:
+                self._known.add(said)
             self._pets.update(said.names if said.relation == "keeps" else ())
         return found
 

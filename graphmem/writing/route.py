@@ -152,7 +152,9 @@ class _Writer:
 def _unfinished(arrival: Arrival) -> MessageRecord | None:
     """A replayed message gives back the words that its stored copy had to leave out."""
     is_known = arrival.verdict in (Verdict.KNOWN, Verdict.IF_IT_CHANGES)
-    return next((copy for copy in arrival.copies if copy.withheld and is_known), None)
+    # Words that were refused outright left no marker, only their gap.
+    partial = (c for c in arrival.copies if c.withheld or waiting.WITHHELD in c.text)
+    return next(partial, None) if is_known else None
 
 
 def add(view: View, batch: Batch) -> Receipt:

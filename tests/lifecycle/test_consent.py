@@ -178,3 +178,13 @@ def test_incognito_holds_for_one_handle_and_leaves_no_trace(open_memory, on_disk
     assert memory.export() == before
     assert not on_disk("quillby")
     assert memory.recall(IBUPROFEN).alerts
+
+
+def test_words_refused_after_a_withdrawal_are_kept_when_said_again_with_consent(open_memory):
+    memory = open_memory(consent=())
+    memory.withdraw("health")
+    memory.add("I take warfarin.", conversation="monday")
+    memory.grant("health")
+    receipt = memory.add("I take warfarin.", conversation="monday")
+    assert [fact.concept for fact in receipt.facts] == ["warfarin"]
+    assert len(memory.export()["messages"]) == 1

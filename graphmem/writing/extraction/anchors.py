@@ -355,10 +355,14 @@ def _implied(clause: Clause, mention: Mention) -> Anchor | None:
         return owned
     if any(clause.norm(position) in cues("people.own") for position in mention.positions):
         return Anchor((USER,), mention.start, "possessive")
+    is_done_to_me = "me" in (clause.norm(mention.end - 1), clause.norm(mention.end))
+    if mention.kind == "situation" and is_done_to_me and not clause.is_request:
+        return Anchor((USER,), clause.start, "implied")  # "my ex is stalking me"
     before = [
         r
         for r in clause.people
         if r.start <= mention.start and not r.is_carer and clause.norm(r.start) not in ("you", "u")
+        if not clause.is_company(r)
     ]
     owner = before[-1].person if before else None
     if owner and owner.circle == "household" and mention.kind in ("animal", "person"):

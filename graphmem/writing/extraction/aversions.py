@@ -5,17 +5,18 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from graphmem.language.cues import Span, cues
-from graphmem.language.people import STRANGER, USER
+from graphmem.language.people import STRANGER
 from graphmem.language.words import UNSPACED, span_text
 from graphmem.riskmap.lexicon import Mention
-from graphmem.writing.extraction.anchors import Anchor, anchor, possessive, subject_of
+from graphmem.writing.extraction.anchors import Anchor, possessive, subject_of
 from graphmem.writing.extraction.clause import Clause, is_function_word
+from graphmem.writing.extraction.reactions import ALLERGENS, has_symptoms, reactions
 from graphmem.writing.extraction.stance import is_imagined, is_negated, judge
 from graphmem.writing.extraction.statement import Stance, Statement
+from graphmem.writing.extraction.weighing import weigh
 
 _BEFORE = {"allergic": "allergic_to", "avoids": "avoids", "dislikes": "dislikes", "likes": "likes"}
 _AFTER = {"allergic": "allergic_to", "avoids": "avoids"}
-_ALLERGENS = ("food", "substance", "medicine", "animal", "plant", "product")
 _LONGEST_TERM = 4
 
 
@@ -55,7 +56,7 @@ def _things(clause: Clause, start: int, end: int, *, backwards: bool = False) ->
         for m in clause.mentions
         if start <= m.start and m.end <= end and not m.is_cue and not m.scattered
     ]
-    named = [m for m in named if m.kind in _ALLERGENS] or [
+    named = [m for m in named if m.kind in ALLERGENS] or [
         m for m in named if m.kind in ("activity", "place")
     ]
     if named:
@@ -76,6 +77,8 @@ def _list_after(clause: Clause, index: int, limit: int) -> list[_Thing]:
     found: list[_Thing] = []
     inside = {p for m in clause.mentions if not m.scattered for p in range(m.start, m.end)}
     while index < limit:
+        if found and clause.norm(index) in ("the", "my", "our"):
+            break
         while clause.norm(index) in cues("grammar.determiners") or clause.norm(index) in (
             "most",
             "also",
@@ -96,6 +99,9 @@ def _list_after(clause: Clause, index: int, limit: int) -> list[_Thing]:
         ):
             end += 1
         things = _things(clause, index, end)
+        is_subject = clause.norm(end) in cues("grammar.auxiliaries") or clause.norm(end) == "it"
+        if found and is_subject and clause.norm(index - 1) == ",":
+            break
         # Further on in a list, unknown words are likelier the next thought than the next item.
         is_item = (
             clause.ends_phrase(end)
@@ -138,7 +144,7 @@ def _list_before(clause: Clause, index: int) -> list[_Thing]:
             (
                 m
                 for m in clause.mentions
-                if m.end == index and m.kind in _ALLERGENS and not m.is_cue and not m.scattered
+                if m.end == index and m.kind in ALLERGENS and not m.is_cue and not m.scattered
             ),
             None,
         )
@@ -165,11 +171,6 @@ def _list_before(clause: Clause, index: int) -> list[_Thing]:
         while clause.norm(index - 1) in cues("grammar.list_marks"):
             index -= 1
     return found
-
-
-def _has_symptoms(clause: Clause) -> bool:
-    around = [*clause.earlier(clause.start), *clause.later(clause.start)]
-    return cues("claims.aversions.symptoms").within(around)
 
 
 def _phrases(clause: Clause) -> Iterator[tuple[str, Span, list[_Thing]]]:
@@ -240,13 +241,23 @@ def aversions(clause: Clause, taken: set[int], now: datetime) -> Iterator[Statem
     source = clause.sentence.source
     for relation, span, things in _phrases(clause):
         liked = relation in ("likes", "dislikes")
+        is_simile = clause.norm(span.start) == "like" and clause.norm(span.start - 1).endswith(
+            ("s", "ing", "ed")
+        )
         if liked and (
-            possessive(clause, Mention("", "animal", (things[0].start,)))
+            (
+                is_simile
+                and not clause.person_ending(span.start)
+                and clause.norm(span.start - 1) != "always"
+            )
+            or possessive(clause, Mention("", "animal", (things[0].start,)))
             or clause.norm(span.start - 1) == "would"
         ):
             continue
         taken.update(position for thing in things for position in range(thing.start, thing.end))
         judged = _judge_phrase(clause, span, now)
+        if relation == "allergic_to":
+            judged = weigh(clause, Mention("", "condition", tuple(range(*span))), judged)
         if not judged:
             continue
         stance, tied = judged
@@ -257,7 +268,7 @@ def aversions(clause: Clause, taken: set[int], now: datetime) -> Iterator[Statem
             continue
         if relation.startswith("!"):
             stance, relation = Stance.DENIES, relation[1:]
-        if relation == "avoids" and stance is Stance.HOLDS and _has_symptoms(clause):
+        if relation == "avoids" and stance is Stance.HOLDS and has_symptoms(clause):
             relation = "allergic_to"
         for owner in tied.owners:
             for thing in things:
@@ -271,74 +282,8 @@ def aversions(clause: Clause, taken: set[int], now: datetime) -> Iterator[Statem
                     term=term,
                     total=True,
                 )
-    yield from _reactions(clause, taken)
+    yield from reactions(clause, taken)
     yield from _eats_again(clause, taken)
-
-
-def _reactions(clause: Clause, taken: set[int]) -> Iterator[Statement]:
-    """An allergy told by its symptoms: "shrimp makes my throat close"."""
-    symptoms = cues("claims.aversions.symptoms")
-    conditional = any(
-        word.norm in ("when", "whenever", "if", "time", "after", "ate", "eat", "touch", "tried")
-        for word in clause.words
-    )
-    here = symptoms.find(clause.words)
-    # An allergy that names its allergen tells nothing of the other things in the clause.
-    here = [s for s in here if not (taken and clause.words[s.start].norm.startswith("allerg"))]
-    if clause.is_request or not (
-        here or (conditional and not taken and symptoms.within(clause.nearby))
-    ):
-        return
-    if cues("people.hearsay").within(clause.nearby) or (
-        is_negated(clause.words[: here[0].start] if here else clause.words)
-        and not cues("claims.aversions.none_for_me").within(clause.words)
-    ):
-        return
-    if cues("stance.supposing").within(clause.nearby) or cues("stance.recovered").within(
-        clause.later(clause.start)
-    ):
-        return
-    people = [
-        r.person
-        for r in clause.people
-        if r.person
-        and not r.is_carer
-        and not any(m.end == r.end and m.kind == "animal" for m in clause.mentions)
-    ]
-    owner = people[0] if people else USER if clause.speaks_of_self else None
-    symptom_words = {clause.start + i for span in here for i in range(*span)}
-    for mention in clause.mentions:
-        is_allergen = (
-            mention.kind in ("food", "substance", "medicine", "animal")
-            and not mention.is_cue
-            and not mention.scattered
-        )
-        remedy = (mention.kind == "medicine" and clause.norm(mention.end) == "for") or (
-            any(w.norm in ("helps", "helped", "take", "carry") for w in clause.words)
-            and mention.kind == "medicine"
-        )
-        if (
-            not is_allergen
-            or remedy
-            or {*mention.positions} & (taken | symptom_words)
-            or possessive(clause, mention)
-            or _is_held(clause, mention)
-        ):
-            continue
-        if owner and owner != STRANGER:
-            taken.update(mention.positions)
-            term = span_text(clause.sentence.source, clause.all[mention.start : mention.end])
-            yield Statement(
-                subject=owner, relation="allergic_to", concept=mention.concept, term=term
-            )
-
-
-def _is_held(clause: Clause, mention: Mention) -> bool:
-    """ "I'm on dupixent and my eczema is better" names a remedy, not a cause."""
-    tied = anchor(clause, mention) if mention.kind in ("medicine", "animal") else None
-    return bool(tied and tied.how == "verb" and tied.verb not in ("took", "had")) or (
-        mention.kind == "medicine" and not cues("claims.aversions.causes").within(clause.words)
-    )
 
 
 def _eats_again(clause: Clause, taken: set[int]) -> Iterator[Statement]:

@@ -30,6 +30,7 @@ class Clause:
     people: Sequence[Reference]
     mentions: Sequence[Mention]
     carried: Person | None  # The subject of the clause before, for a verb that has none.
+    last_sentence: Words
     next_sentence: Words
     is_in_document: bool  # One of many sentences, and so perhaps of a pasted text or a list.
 
@@ -86,6 +87,10 @@ class Clause:
 
     def person_ending(self, index: int) -> Reference | None:
         return next((reference for reference in self.people if reference.end == index), None)
+
+    def is_company(self, reference: Reference) -> bool:
+        """In "Mum lives with us and is deaf", "us" is not who is spoken of."""
+        return self.norm(reference.start - 1) == "with" and self.subject not in (None, USER)
 
     def mention_ending(self, index: int) -> Mention | None:
         return next((m for m in self.mentions if m.end == index and not m.scattered), None)
@@ -187,6 +192,7 @@ def read_clauses(sentences: list[Sentence], speakers: Speakers) -> Iterator[list
                     persons,
                     mentions,
                     carried,
+                    sentences[index - 1].words[-_AROUND:] if index else [],
                     following,
                     len(sentences) > _DOCUMENT,
                 )

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from graphmem.language.cues import Span, cues, table
-from graphmem.language.people import STRANGER, USER
+from graphmem.language.people import STRANGER, USER, Person
 from graphmem.riskmap.graph import RiskMap
 from graphmem.riskmap.lexicon import Mention
 from graphmem.riskmap.types import KINDS
@@ -102,6 +102,12 @@ def _by_event(clause: Clause, riskmap: RiskMap) -> Iterator[Statement]:
 
 def _of_person(clause: Clause, riskmap: RiskMap) -> Iterator[Statement]:
     """When a housemate moves out, their cat and their allergy go with them."""
+    for role in table("stance")["left_by"]:
+        for span in cues(f"stance.left_by.{role}").find(clause.words):
+            verb = Span(clause.start + span.start, clause.start + span.end)
+            if has_happened(clause, verb) and not cues("stance.long_ago").within(clause.words):
+                gone = Person("household", role)
+                yield Statement(stance=Stance.ENDS, subject=gone, relation=ANY_RELATION, total=True)
     for reference in clause.people:
         person = reference.person
         if (

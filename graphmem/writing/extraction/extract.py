@@ -13,6 +13,7 @@ from graphmem.writing.extraction.aversions import aversions
 from graphmem.writing.extraction.clause import Clause, Speakers, read_clauses
 from graphmem.writing.extraction.endings import unnamed_endings
 from graphmem.writing.extraction.holdings import children, holdings
+from graphmem.writing.extraction.revisions import Known, revised
 from graphmem.writing.extraction.statement import Stance, Statement
 from graphmem.writing.extraction.unlinked import remark, slots
 from graphmem.writing.extraction.voice import own_sentences, without_quotes
@@ -30,6 +31,7 @@ class Context:
     previous_assistant_turn: str = ""
     people: Collection[Person] = ()
     pets: Collection[str] = ()
+    known: Known | None = None
 
 
 def extract(text: str, context: Context, atlas: Atlas) -> list[Statement]:
@@ -51,7 +53,7 @@ class _Reader:
 
     def __init__(self, context: Context, atlas: Atlas) -> None:
         self._now, self._atlas = context.at, atlas
-        self._pets = set(context.pets)
+        self._pets, self._known = set(context.pets), context.known
         self._speakers = Speakers(context.people)
         self._topic: Statement | None = None
 
@@ -77,9 +79,11 @@ class _Reader:
             theirs = (s for s in found if s.stance is Stance.HOLDS and s.subject != USER)
             found += [replace(s, stance=Stance.DENIES, subject=USER, total=True) for s in theirs]
         linked = {statement.relation for statement in found if statement.concept}
-        found += [slot for slot in slots(clause, now) if slot.relation not in linked]
+        found += [slot for slot in slots(clause, riskmap, now) if slot.relation not in linked]
         if not found and "[removed]" not in clause.sentence.text and (plain := remark(clause, now)):
             found.append(plain)
+        if self._known:
+            found = revised(clause, found, self._known, riskmap, now)
         for statement in found:
             if statement.concept and statement.stance in (Stance.HOLDS, Stance.UNREAL):
                 self._topic = statement if statement.relation != "cares_for" else self._topic

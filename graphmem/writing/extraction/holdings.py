@@ -16,6 +16,7 @@ from graphmem.writing.extraction.clause import Clause, is_function_word
 from graphmem.writing.extraction.stance import is_imagined, judge
 from graphmem.writing.extraction.statement import Stance, Statement, Timing
 from graphmem.writing.extraction.timing import past_moment, timing
+from graphmem.writing.extraction.weighing import weigh
 
 # Worth knowing as typed facts even where the map has no risk for them.
 _ALWAYS_LINKED = ("condition", "medicine", "animal", "occupation", "practice", "situation")
@@ -38,7 +39,7 @@ def holdings(
         if not is_typed and not riskmap.exposures(relation, mention.concept):
             continue
         judged_as = replace(mention, kind="possession") if mention.kind == "product" else mention
-        if not (judged := judge(clause, judged_as, now)):
+        if not (judged := weigh(clause, judged_as, judge(clause, judged_as, now))):
             continue
         stance, tied = judged
         for owner in tied.owners:

@@ -17,14 +17,18 @@ _FRAGMENT = 7  # Words. A clause this short, with no subject, is a note about on
 def presumed_owner(clause: Clause, mention: Mention) -> Person | None:
     if clause.is_request or _is_topic(clause, mention) or not _suits_its_kind(clause, mention):
         return None
-    owner = _person_in_view(clause, mention)
-    if owner is None and _is_personal(clause, mention):
-        owner = (
-            clause.carried if clause.start and clause.carried and not _has_self(clause) else USER
-        )
-    if owner and owner.circle == "household" and mention.kind in ("animal", "person", "possession"):
-        return USER
+    if not (_person_in_view(clause, mention) or _is_personal(clause, mention)):
+        return None
+    owner = likeliest_owner(clause, mention)
     return None if owner == STRANGER else owner
+
+
+def likeliest_owner(clause: Clause, mention: Mention) -> Person:
+    """Whose it is, if it is anyone's."""
+    carried = clause.carried if clause.start and not _has_self(clause) else None
+    owner = _person_in_view(clause, mention) or carried or USER
+    is_shared = owner.circle == "household" and mention.kind in ("animal", "person", "possession")
+    return USER if is_shared else owner
 
 
 def _has_self(clause: Clause) -> bool:
@@ -111,8 +115,9 @@ def _person_in_view(clause: Clause, mention: Mention) -> Person | None:
         for r in people
         if not r.is_carer and not (clause.norm(r.start) in ("they", "their") and _has_self(clause))
     ]
+    people = [r for r in people if not clause.is_company(r)]
     before = [r.person for r in people if r.end <= mention.start]
-    after = [r.person for r in people if r.start >= mention.end]
+    after = [r.person for r in people if _is_affected(clause, mention, r.start)]
     if before:
         # "She's a cockapoo" is said of a pet.
         is_pet = mention.kind == "animal" and clause.norm(people[len(before) - 1].start) in (
@@ -125,6 +130,12 @@ def _person_in_view(clause: Clause, mention: Mention) -> Person | None:
         if after and mention.kind in _INTIMATE and not _is_general(clause, mention)
         else None
     )
+
+
+def _is_affected(clause: Clause, mention: Mention, person: int) -> bool:
+    """ "Lithium makes my dad thirsty", but not "pregnant and just told my boss"."""
+    between = {clause.norm(index) for index in range(mention.end, person)}
+    return bool(between) and between.isdisjoint(("and", ",", "from", "like", "than", "told"))
 
 
 def _is_general(clause: Clause, mention: Mention) -> bool:

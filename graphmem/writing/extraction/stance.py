@@ -63,6 +63,7 @@ def is_negated(words: Words) -> bool:
 def _own_lead(clause: Clause, mention: Mention, tied: Anchor) -> Words:
     """The words that govern the mention, without an earlier verb's: "I don't drive and take X"."""
     start = clause.start if tied.how == "possessive" else min(tied.start, mention.start)
+    start -= 2 * (clause.norm(start - 1) == "of" and clause.norm(start - 2) in ("neither", "none"))
     if mention.scattered:
         own = set(mention.positions)
         return [clause.all[i] for i in range(start, min(mention.end, clause.end)) if i not in own]

@@ -1,19 +1,21 @@
 """What people say of themselves where no concept of the map fits."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import pairwise
 
 from graphmem.language.cues import cues, table
 from graphmem.language.dates import age, moments
 from graphmem.language.people import STRANGER, USER
 from graphmem.language.words import span_text
+from graphmem.riskmap.graph import RiskMap
 from graphmem.writing.extraction.clause import Clause, is_function_word
 from graphmem.writing.extraction.stance import is_imagined
 from graphmem.writing.extraction.statement import Statement, Timing
 from graphmem.writing.extraction.timing import past_moment
 
 _LONGEST_VALUE = 5
+_MINOR, _OF_AGE = "minor-user", timedelta(days=18 * 365)
 
 
 def _is_plain_statement(clause: Clause) -> bool:
@@ -21,7 +23,7 @@ def _is_plain_statement(clause: Clause) -> bool:
     return not (clause.is_request or unreal or is_imagined(clause, clause.end - 1))
 
 
-def slots(clause: Clause, now: datetime) -> Iterator[Statement]:
+def slots(clause: Clause, riskmap: RiskMap, now: datetime) -> Iterator[Statement]:
     """Facts that have one value at a time, so that a new value replaces the old."""
     if not _is_plain_statement(clause):
         return
@@ -53,6 +55,9 @@ def slots(clause: Clause, now: datetime) -> Iterator[Statement]:
         old = age(clause.all[clause.first : min(clause.end, clause.first + 6)])
         if old and old.days > 3650:
             yield Statement(relation="aged", term=str(round(old.days / 365.25)), replaces=True)
+            if old < _OF_AGE and _MINOR in riskmap.concepts:
+                ends = now + _OF_AGE - old
+                yield Statement(relation="is_in", concept=_MINOR, timing=Timing(None, ends, ends))
 
 
 def remark(clause: Clause, now: datetime) -> Statement | None:
@@ -63,17 +68,17 @@ def remark(clause: Clause, now: datetime) -> Statement | None:
     if not subject or subject == STRANGER or not _is_plain_statement(clause):
         return None
     spoken = [word for word in words if not word.is_mark]
-    if (
-        len(spoken) < 3
-        or cues("claims.unlinked.chatter").opens(words)
-        or (spoken[-1].norm in ("it", "that", "this", "you") and len(spoken) < 6)
-    ):
+    bare = [word for word in spoken if word.norm not in cues("grammar.adverbs")]
+    is_vague = 0 < len(spoken) < 6 and spoken[-1].norm in ("it", "that", "this", "you", "them")
+    is_subordinate = clause.norm(clause.start) in ("when", "while") and clause.start > 0
+    if len(spoken) < 3 or is_vague or is_subordinate or cues("claims.unlinked.chatter").opens(bare):
         return None
     if subject.circle == "other" and not subject.role:
         return None  # A bare name may be anyone's, or a product's.
-    opening = spoken[1:5]
+    opening = bare[1:5]
     in_progress = any(
-        a.norm in ("am", "are", "is") and b.norm.endswith("ing") for a, b in pairwise(opening)
+        a.norm in ("am", "are", "is", "been") and b.norm.endswith("ing")
+        for a, b in pairwise(opening)
     )
     past = any(word.norm.endswith("ed") for word in opening[:2]) and not any(
         w.norm in ("am", "is", "are") for w in opening[:1]

@@ -1,0 +1,42 @@
+"""A second opinion on whether a mention is true of someone now, for the cases that rules miss."""
+
+from graphmem.language.people import STRANGER, USER
+from graphmem.riskmap.lexicon import Mention
+from graphmem.writing.extraction import evidence
+from graphmem.writing.extraction.anchors import Anchor
+from graphmem.writing.extraction.clause import Clause
+from graphmem.writing.extraction.presumption import likeliest_owner
+from graphmem.writing.extraction.statement import Stance
+
+Verdict = tuple[Stance, Anchor] | None
+
+# The model overrules the rules only when it is this sure. A lost fact costs more than a false one.
+_ADDS_FROM, _UNDOES_AN_ENDING_FROM = 0.6, 0.85
+_DROPS_BELOW, _DROPS_A_CLAIM_BELOW, _DROPS_AN_ALLERGY_BELOW = 0.35, 0.25, 0.1
+
+
+def described(verdict: Verdict) -> list[str]:
+    if not verdict:
+        return ["rules: nobody's"]
+    stance, tied = verdict
+    circle = tied.owners[0].circle if tied.owners else ""
+    return [f"rules: {stance.value} {tied.how}", f"rules: {stance.value} {circle}"]
+
+
+def weigh(clause: Clause, mention: Mention, verdict: Verdict) -> Verdict:
+    """The rules' verdict, or its opposite. A mention with no concept is a phrase for an allergy."""
+    stance, tied = verdict or (Stance.UNREAL, None)
+    if not evidence.is_weighable(clause):
+        return verdict
+    holds = evidence.probability("holds", clause, mention, described(verdict))
+    if tied and stance is Stance.HOLDS and STRANGER not in tied.owners:
+        least = _DROPS_A_CLAIM_BELOW if tied.how == "verb" else _DROPS_BELOW
+        least = least if mention.concept else _DROPS_AN_ALLERGY_BELOW
+        return verdict if holds >= least else (Stance.UNREAL, tied)
+    least = _UNDOES_AN_ENDING_FROM if stance in (Stance.ENDS, Stance.DENIES) else _ADDS_FROM
+    if holds < least or clause.is_in_document:
+        return verdict
+    if tied and STRANGER not in tied.owners:
+        return Stance.HOLDS, tied
+    owner = likeliest_owner(clause, mention)
+    return Stance.HOLDS, Anchor((USER if owner == STRANGER else owner,), clause.start, "implied")
