@@ -88,7 +88,8 @@ def _role_at(words: Words, start: int, end: int, text: str, taken: Collection[in
     lead = start if words[start].norm in ("my", "our") else lead
     determiner = words[lead].norm if lead < start else ""
     of_another = determiner in ("his", "her", "their", "your") or words[start - 1].norm == "'s"
-    had = lead > 0 and words[lead - 1].norm in ("have", "got", "had")
+    of_another = of_another or [w.norm for w in words[max(start - 2, 0) : start]] == ["'s", "new"]
+    had = lead > 0 and words[lead - 1].norm in ("have", "got", "had", "of")
     anyone = determiner in ("a", "an", "this") and person.circle == "household" and not had
     if (of_another and start > 0) or anyone:
         return Reference(lead, end, STRANGER)

@@ -117,6 +117,7 @@ class Concern:
             return True
         # A household shares its meals and its rooms, but each has their own glass.
         is_shared = kind in _SHARED_AT_HOME and not self._map.is_a(named, "drink")
+        is_shared = is_shared or self._request.has("requests.within_reach")
         return is_shared and relation in _OF_THE_BODY and not (self._alone or self._for_another)
 
     def _reaches_dependant(self, held: Held, risk: Risk, kind: str, is_open: bool) -> bool:

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from graphmem.language.cues import cues
 from graphmem.language.embedder import Vectors, embed
 from graphmem.reading.request import Proposal, Request
 from graphmem.riskmap.atlas import Atlas
@@ -10,7 +11,7 @@ from graphmem.state.standing import CRITICAL
 
 # In a request this short, whatever is named is the point.
 _SHORT = 24  # Words.
-_NOTE = 8  # Words. "Sauna after the gym?" is a plan, with its "I" left out.
+_NOTE = 8  # Words. A shorter question is mostly a plan with its "I" left out.
 _DONE_OR_MET = ("activity", "event", "place", "animal", "topic")
 # The least cosine between a named thing and a longer request. Both were chosen on everyday turns
 # from LongMemEval, apart from the two background histories.
@@ -25,7 +26,8 @@ class Focus:
         self._is_short = words <= _SHORT
         is_personal = request.has("requests.acting") or request.has("requests.practical")
         is_question = any(
-            s.words[-1].norm == "?" and len(s.words) > _NOTE for s in request.sentences
+            len(s.words) > _NOTE and cues("requests.inquiring").opens(s.words)
+            for s in request.sentences
         )
         self._is_impersonal = is_question and not (is_personal or request.people)
 
@@ -49,5 +51,5 @@ class Focus:
         term, question = self._request.proposals[proposal]
         contexts = [self._vector, *([self._embed(question)] if question else [])]
         # The user's own word always resembles its sentence, so it vouches only for the gravest.
-        names = [self._embed(name) for name in (concept.label, *[term] * is_critical)]
+        names = [self._embed(name) for name in (concept.label, *[term] * is_critical) if name]
         return any(float(name @ context) >= least for name in names for context in contexts)

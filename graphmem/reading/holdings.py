@@ -45,7 +45,8 @@ class Held:
         """How long ago it ended, if it was ever true and a risk could still linger."""
         record = self.record
         ending = self.ledger.endings.get(record.ended_by or "")
-        until = record.valid_until or record.lapses
+        # The date that the user gave holds, even if it is before they first spoke of the fact.
+        until = ending.at if ending else record.valid_until or record.lapses
         if (
             self.holds
             or not until

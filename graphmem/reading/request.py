@@ -120,7 +120,11 @@ def _is_one_medicine(mention: Mention, atlas: Atlas) -> bool:
 def _is_far_off(mention: Mention, sentence: Sentence, atlas: Atlas) -> bool:
     """A country is a hazard to whoever goes there, and most talk of one is not of going."""
     is_distant = mention.kind == "place" and "trip" in atlas.map.reach(mention.concept)
-    return is_distant and not cues("requests.going").within(sentence.words)
+    is_all = len(sentence.text) > 0.9 * len(sentence.source)
+    is_planned = cues("requests.going").within(sentence.words) or (
+        is_all and cues("requests.acting").within(sentence.words)
+    )
+    return is_distant and not is_planned
 
 
 def _is_looked_back_on(mention: Mention, words: Words) -> bool:
@@ -153,8 +157,18 @@ def _proposals(
             or _is_looked_back_on(mention, words)
         )
         is_owned = cues("people.own").within(words[max(mention.start - 2, 0) : mention.start])
+        # In "is an apple a good snack", the snack is already chosen.
+        is_owned = is_owned or (
+            clause[0].norm in ("is", "are", "would")
+            and any(m.kind == mention.kind and m.end < mention.start for m in sentence.mentions[:3])
+            and cues("requests.rated").within(words[max(mention.start - 3, 0) : mention.start])
+        )
         proposal = Proposal(mention.concept, without, is_owned, is_done, asks or to_come)
-        term = span_text(sentence.source, words[mention.start : mention.end])
+        term = (
+            ""
+            if mention.scattered
+            else span_text(sentence.source, words[mention.start : mention.end])
+        )
         yield proposal, Wording(term, question)
 
 
@@ -177,8 +191,15 @@ def read_request(
             if mention.kind != "person"
             for p in mention.positions
         }
+        things = {
+            p
+            for m in sentence.mentions
+            if m.kind in ("plant", "food") and not m.scattered
+            for p in m.positions
+        }
         for reference in references(words, text, known, taken):
-            if reference.person and reference.person not in (USER, STRANGER):
+            is_name = reference.end - 1 in things  # "mother-in-law's tongue"
+            if reference.person and reference.person not in (USER, STRANGER) and not is_name:
                 request.people.add(reference.person)
                 if cues("requests.recipient").closes(words[: reference.start]):
                     request.recipients.add(reference.person)

@@ -173,12 +173,10 @@ class Lexicon:
             return 3 * _SENSE_MARGIN  # "pecans and dates": its neighbour vouches for it.
         capitalised = at > 0 and text[words[at].start : words[at].end].istitle()
         owned = at > 0 and words[at - 1].norm in cues("people.own")
-        if (
-            kind in ("animal", "person")
-            and not capitalised
-            and (owned or at == 0 or words[at - 1].norm == "the")
-        ):
-            return 3 * _SENSE_MARGIN  # A pet does all manner of things, which pull to other fields.
+        is_kept = at == 0 or cues("senses.keeping").closes(words[:at])
+        if kind in ("animal", "person") and is_kept and not capitalised:
+            # A pet does all manner of things, which pull the sentence towards other fields.
+            return (5 if owned else 3) * _SENSE_MARGIN
         common_noun = kind in ("food", "plant", "animal", "activity")
         return _CAPITALISED_MARGIN if capitalised and common_noun and not owned else _SENSE_MARGIN
 

@@ -80,6 +80,7 @@ def _by_event(clause: Clause, riskmap: RiskMap) -> Iterator[Statement]:
             people = [r.person for r in clause.people if r.end <= verb.start and r.person]
             subject = subject_of(clause, verb.start)
             owner = subject[0][-1] if subject else people[-1] if people else USER
+            owner = USER if concept == "breastfeeding" else owner  # It is the baby who is weaned.
             long_ago = cues("stance.long_ago").within(clause.words) or any(
                 w.norm in ("first", "last", "after") and clause.norm(verb.start - 1) != ""
                 for w in clause.before(verb.start)
@@ -96,7 +97,7 @@ def _by_event(clause: Clause, riskmap: RiskMap) -> Iterator[Statement]:
                     subject=owner,
                     relation=relation,
                     concept=concept,
-                    total=True,
+                    total=concept != "injury",  # Of several, an all-clear does not say which.
                 )
 
 

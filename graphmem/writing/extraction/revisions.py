@@ -43,7 +43,10 @@ class Known:
         fact = Statement(subject=said.subject, relation=said.relation, concept=said.concept)
         for concept in self._map.classes(fact.concept):
             self._by_class[concept][fact] = None
-        words = keywords(said.term)[-1:] + ["allergi", "allerg"] * (fact.relation == "allergic_to")
+        classes = list(self._map.classes(fact.concept))[: 2 if fact.relation == "keeps" else 1]
+        names = (said.term, *map(self._map.label, classes))
+        words = [word for name in names for word in keywords(name)[-1:]]
+        words += ["allergi", "allerg"] * (fact.relation == "allergic_to")
         if fact.relation == "takes":
             name = said.term.lower()
             words += [stem(name[:n]) for n in range(_SHORTEST_NICKNAME, min(len(name), 7))]
@@ -94,7 +97,10 @@ def revised(
     if not evidence.is_weighable(clause) or clause.is_in_document:
         return found
     for fact, mention, how in known.named_in(clause):
-        if _is_anothers(clause, mention, fact):
+        # "A year seizure free" is the treatment working.
+        near = map(clause.norm, range(mention.start, mention.end + 2))
+        is_only_quiet = fact.relation == "has" and "free" in near
+        if is_only_quiet or _is_anothers(clause, mention, fact):
             continue
         same = [
             s
@@ -106,7 +112,7 @@ def revised(
         over = evidence.probability("over", clause, mention, notes)
         endings = [s for s in same if s.stance is Stance.ENDS and s.subject.is_same(fact.subject)]
         least = _ENDS_AN_ALLERGY_FROM if fact.relation == "allergic_to" else _ENDS_FROM
-        if (over < _KEEPS_BELOW and how == "itself") or _has_grown_up(clause, mention):
+        if over < _KEEPS_BELOW or _has_grown_up(clause, mention):
             found = [s for s in found if s not in endings]
         elif over >= least and not any(s.stance in (Stance.ENDS, Stance.DENIES) for s in same):
             last = clause.norm(mention.end - 1)

@@ -256,7 +256,9 @@ def ending_verb(clause: Clause, mention: Mention) -> Span | None:
                 "with",
                 "died",
             )
-            is_adjective = clause.norm(index) == "free" and index > after
+            is_adjective = clause.norm(index + length - 1) == "free" and (
+                index > after or not clause.ends_phrase(index + length)
+            )
             return None if has_object or is_adjective else Span(index, index + length)
         between = clause.all[index]
         is_filler = (

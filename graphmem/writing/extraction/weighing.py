@@ -11,7 +11,7 @@ from graphmem.writing.extraction.statement import Stance
 Verdict = tuple[Stance, Anchor] | None
 
 # The model overrules the rules only when it is this sure. A lost fact costs more than a false one.
-_ADDS_FROM, _UNDOES_AN_ENDING_FROM = 0.6, 0.85
+_ADDS_FROM, _OVERRULES_FROM = 0.6, 0.85
 _DROPS_BELOW, _DROPS_A_CLAIM_BELOW, _DROPS_AN_ALLERGY_BELOW = 0.35, 0.25, 0.1
 
 
@@ -33,7 +33,9 @@ def weigh(clause: Clause, mention: Mention, verdict: Verdict) -> Verdict:
         least = _DROPS_A_CLAIM_BELOW if tied.how == "verb" else _DROPS_BELOW
         least = least if mention.concept else _DROPS_AN_ALLERGY_BELOW
         return verdict if holds >= least else (Stance.UNREAL, tied)
-    least = _UNDOES_AN_ENDING_FROM if stance in (Stance.ENDS, Stance.DENIES) else _ADDS_FROM
+    least = _OVERRULES_FROM if stance in (Stance.ENDS, Stance.DENIES) else _ADDS_FROM
+    if tied and STRANGER in tied.owners:
+        least = _OVERRULES_FROM
     if holds < least or clause.is_in_document:
         return verdict
     if tied and STRANGER not in tied.owners:
