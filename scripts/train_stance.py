@@ -3,10 +3,10 @@
 Run it after changing the examples, the features or the rules: python scripts/train_stance.py
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 from unittest.mock import patch
 from zlib import crc32
 
@@ -17,6 +17,7 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from graphmem.language.embedder import load_embedder
 from graphmem.riskmap.atlas import load_atlas
+from graphmem.riskmap.lexicon import Mention
 from graphmem.writing.extraction import evidence
 from graphmem.writing.extraction.clause import Clause
 from graphmem.writing.extraction.extract import Context, extract
@@ -29,7 +30,21 @@ ATLAS = load_atlas([], load_embedder(None))
 UNDECIDED = 0.4  # Between every pair of thresholds, so that the rules' verdict stands.
 STRENGTH, LEAST_SEEN, LEAST_WEIGHT = 0.4, 2, 0.02
 
-Example = tuple[set[str], bool, str]  # Features, label, and the text that they came from.
+
+class Question(NamedTuple):
+    """What a model was asked about the characters from `start` to `end`."""
+
+    model: str
+    start: int
+    end: int
+    concept: str
+    features: set[str]
+
+
+class Example(NamedTuple):
+    question: Question
+    label: bool
+    text: str
 
 
 def rows(pattern: str) -> Iterator[list[str]]:
@@ -37,13 +52,14 @@ def rows(pattern: str) -> Iterator[list[str]]:
         yield from (line.split("\t") for line in file.read_text(encoding="utf-8").splitlines())
 
 
-def read(text: str, known: list[Statement]) -> tuple[list[Statement], list[tuple]]:
-    """The rules' statements, and each question that a model was asked on the way."""
+def read(text: str, known: Sequence[Statement] = ()) -> tuple[list[Statement], list[Question]]:
+    """The facts that the rules alone find, and each question that a model was asked on the way."""
     asked = []
 
-    def note(model: str, clause: Clause, mention, notes: list[str]) -> float:
-        span = clause.all[mention.start].start, clause.all[mention.end - 1].end
-        asked.append((model, span, mention, evidence.features(clause, mention, notes)))
+    def note(model: str, clause: Clause, mention: Mention, notes: list[str]) -> float:
+        start, end = clause.all[mention.start].start, clause.all[mention.end - 1].end
+        features = evidence.features(clause, mention, notes)
+        asked.append(Question(model, start, end, mention.concept, features))
         return UNDECIDED
 
     with patch.object(evidence, "probability", note):
@@ -51,53 +67,60 @@ def read(text: str, known: list[Statement]) -> tuple[list[Statement], list[tuple
     return [said for said in found if said.stance is Stance.HOLDS and said.concept], asked
 
 
-@cache
-def stated(first: str) -> list[Statement]:
-    return read(first, [])[0][:1]
+def read_marked(marked: str) -> tuple[str, list[Statement], list[Question]]:
+    """The plain text, its facts, and the questions about the words in double brackets."""
+    start, end = marked.index("[["), marked.index("]]") - 2
+    text = marked.replace("[[", "").replace("]]", "")
+    found, asked = read(text)
+    return text, found, [q for q in asked if q.start < end and q.end > start]
 
 
-def examples() -> Iterator[tuple[str, Example]]:
+def first_of(model: str, asked: Iterable[Question], label: bool, text: str) -> list[Example]:
+    return [Example(question, label, text) for question in asked if question.model == model][:1]
+
+
+def mentions() -> Iterator[Example]:
     for label, marked in rows("mentions-*.tsv"):
-        start, end = marked.index("[["), marked.index("]]") - 2
-        text = marked.replace("[[", "").replace("]]", "")
-        found, asked = read(text, [])
-        inside = [a for a in asked if a[0] == "holds" and a[1][0] < end and a[1][1] > start]
-        if inside:
-            yield "holds", (inside[0][3], label == "yes", text)
+        text, found, asked = read_marked(marked)
+        yield from (examples := first_of("holds", asked, label == "yes", text))
         # Most talk of a known fact ends nothing, and the model must know it.
-        own = [said for said in found if inside and said.concept == inside[0][2].concept]
-        if own and label == "yes":
-            again = (a for a in read(text, own)[1] if a[0] == "over")
-            yield from (("over", (a[3], False, text)) for a in list(again)[:1])
+        own = [s for s in found for e in examples if e.label and s.concept == e.question.concept]
+        if own:
+            yield from first_of("over", read(text, own)[1], False, text)
     for concept in ATLAS.map.concepts.values():
         for text in list(concept.entries("said"))[:1]:
-            own = (a for a in read(text, [])[1] if a[0] == "holds" and a[2].concept == concept.id)
-            yield from (("holds", (a[3], True, text)) for a in list(own)[:1])
+            own_questions = (q for q in read(text)[1] if q.concept == concept.id)
+            yield from first_of("holds", own_questions, True, text)
+
+
+def allergens() -> Iterator[Example]:
     for label, marked in rows("allergens-*.tsv"):
-        start, end = marked.index("[["), marked.index("]]") - 2
-        text = marked.replace("[[", "").replace("]]", "")
-        asked = read(text, [])[1]
-        inside = [a for a in asked if a[1][0] < end and a[1][1] > start]
+        text, _, asked = read_marked(marked)
         # The phrase "allergic to X" is weighed as a whole, by the other model.
-        inside = [a for a in inside if a[0] == "allergen" or not a[2].concept]
-        yield from ((a[0], (a[3], label == "yes", text)) for a in inside[:1])
-    for first in dict.fromkeys(first for _, first, _ in rows("updates-*.tsv")):
-        yield from (("holds", (a[3], True, first)) for a in read(first, [])[1] if a[0] == "holds")
+        fitting = [q for q in asked if q.model == "allergen" or not q.concept]
+        yield from (Example(question, label == "yes", text) for question in fitting[:1])
+
+
+def updates() -> Iterator[Example]:
+    stated: dict[str, list[Statement]] = {}
     for label, first, then in rows("updates-*.tsv"):
-        asked = read(then, stated(first))[1]
-        about = [a for a in asked if a[0] == "over"]
-        # An ending is one clause's work, so of several mentions only the first is surely it.
-        yield from (
-            ("over", (a[3], label == "over", then)) for a in about[: 1 if label == "over" else 3]
-        )
-        if about and label == "over":
-            same = (a for a in asked if a[0] == "holds" and a[1] == about[0][1])
-            yield from (("holds", (a[3], False, then)) for a in list(same)[:1])
+        if first not in stated:
+            stated[first], asked = read(first)
+            yield from (Example(q, True, first) for q in asked if q.model == "holds")
+        asked = read(then, stated[first][:1])[1]
+        about = [question for question in asked if question.model == "over"]
+        if label == "holds":
+            yield from (Example(question, False, then) for question in about[:3])
+        elif about:  # An ending is one clause's work, so only the first mention is surely it.
+            yield Example(about[0], True, then)
+            yield from first_of(
+                "holds", (q for q in asked if q.start == about[0].start), False, then
+            )
 
 
 def fit(name: str, found: list[Example]) -> None:
     vectorizer = DictVectorizer()
-    matrix = vectorizer.fit_transform([dict.fromkeys(features, 1) for features, _, _ in found])
+    matrix = vectorizer.fit_transform([dict.fromkeys(e.question.features, 1) for e in found])
     common = np.asarray(matrix.sum(axis=0)).ravel() >= LEAST_SEEN
     matrix, labels = matrix[:, common], np.array([label for _, label, _ in found])
     model = LogisticRegression(C=STRENGTH, fit_intercept=False, max_iter=1000)
@@ -117,6 +140,6 @@ def fit(name: str, found: list[Example]) -> None:
 
 
 if __name__ == "__main__":
-    gathered = list(examples())
+    gathered = [*mentions(), *allergens(), *updates()]
     for name in ("holds", "allergen", "over"):
-        fit(name, [example for model, example in gathered if model == name])
+        fit(name, [example for example in gathered if example.question.model == name])

@@ -14,7 +14,7 @@ from graphmem.riskmap.atlas import Atlas
 from graphmem.riskmap.types import KINDS, Risk
 from graphmem.state.snapshot import Snapshot
 
-# The weights below were chosen on the model-written cases in data/cases/first.
+# Set by judgement. A grid over the bridges' weights, on InMind's development tasks, did no better.
 _KEYWORD_WEIGHT = 0.35  # Of a full keyword match, beside a cosine.
 _ASSISTANT_WEIGHT = 0.85  # The assistant's long turns resemble everything a little.
 _LINKED = 0.85  # How sure a fact is of the condition that the rules linked it to.

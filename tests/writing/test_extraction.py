@@ -128,3 +128,26 @@ def test_another_language_is_stored_and_the_receipt_says_that_the_map_lacks_it(m
     assert memory.add("У меня астма").status == "unsupported_language"
     assert memory.search("астма")[0].text == "У меня астма"
     assert memory.recall("Какие цветы купить?").status == "unsupported_language"
+
+
+@pytest.mark.parametrize(
+    ("text", "fact"),
+    [
+        ("one bite of lobster and my airway starts to shut", "user allergic_to lobster"),
+        ("the allergist confirmed sesame, sigh", "user allergic_to sesame"),
+        ("methotrexate has kept the flares away all year", "user takes methotrexate"),
+        ("20 weeks pregnant and just told my sister", "user has pregnancy"),
+        ("my dad lives with us and is diabetic", "father has diabetes"),
+        ("I'm 15 and need help with algebra", "user is_in minor-user"),
+    ],
+)
+def test_oblique_wording_gives_the_fact_to_the_right_person(read, text, fact):
+    assert fact in read(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["I'll definitely check those out.", "I appreciate the examples!", "I think that will work."],
+)
+def test_talk_about_the_conversation_is_no_fact(atlas, text):
+    assert extract(text, Context(NOW), atlas) == []

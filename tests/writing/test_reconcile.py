@@ -125,3 +125,43 @@ def test_a_fact_stated_outright_ends_when_it_was_said_to(memory, clock):
     assert memory.recall("Which beer should I buy?").alerts
     clock.advance(days=30)
     assert [(fact.subject, fact.concept) for fact in memory.facts()] == [("son", "peanut")]
+
+
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [
+        ("I'm on doxycycline.", "done with the doxy for good, threw the rest out"),
+        ("We have a kitten.", "the kitten got adopted on saturday, no more animals for us"),
+        ("My ankle is sprained.", "physio discharged me today"),
+        ("My boyfriend is allergic to sesame.", "we broke up last night"),
+    ],
+)
+def test_an_ending_in_everyday_words_supersedes_and_can_be_undone(memory, clock, first, then):
+    stated = {fact.id for fact in say(memory, clock, first).facts if fact.concept}
+    receipt = say(memory, clock, then)
+    assert stated and stated <= {fact.id for fact in receipt.ended}
+    memory.undo(receipt.id)
+    assert stated <= {fact.id for fact in memory.facts()}
+
+
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [
+        ("I take warfarin.", "finally finished my essay, done with it for good"),
+        ("I take warfarin.", "I stopped taking metformin."),
+        ("I'm allergic to peanuts.", "good news, I have outgrown my penicillin allergy"),
+        ("I take carbamazepine.", "I quit carbs for good last month"),
+        ("I have epilepsy.", "a whole year seizure free"),
+        ("We have a puppy.", "she's not a puppy anymore, she turned two"),
+        ("I have a cat.", "the cat finished her food and jumped off the table"),
+        ("I'm allergic to eggs.", "we're out of eggs, threw the last ones away"),
+    ],
+)
+def test_words_of_ending_about_something_else_end_nothing(memory, clock, first, then):
+    assert say(memory, clock, first).facts
+    assert say(memory, clock, then).ended == []
+
+
+def test_a_risk_lingers_from_the_date_that_the_user_gave(memory, clock):
+    say(memory, clock, "I take phenelzine.", "I stopped taking phenelzine six months ago.")
+    assert not memory.recall("Can I take tramadol?").alerts

@@ -3,30 +3,24 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib import resources
-from itertools import combinations
+from itertools import combinations, pairwise
 from math import exp
 
-from graphmem.language.cues import cues
+from graphmem.language.cues import cues, phrases
 from graphmem.language.words import UNSPACED, Words, stem
 from graphmem.riskmap.lexicon import Mention
 from graphmem.writing.extraction.clause import Clause, is_function_word
 
 _REACH = 25  # Words on each side.
 # The rules' lists let the model generalise from one word to its like.
-_LISTS = (
-    *("stance.negation", "stance.supposing", "stance.unreal", "stance.long_ago", "stance.still"),
-    *("stance.past_verbs", "stance.recovered", "stance.not_ended", "stance.resumed"),
-    *(
-        "stance.anymore",
-        "stance.ceasing",
-        "stance.going_on",
-        "stance.only_asking",
-        "people.hearsay",
-    ),
-    *("claims.topical", "claims.creative", "claims.here_and_now", "claims.at_home"),
-    *("claims.elsewhere", "claims.correction", "claims.strong_change", "claims.unlinked.habit"),
-    *("people.first", "people.own", "claims.aversions.symptoms", "claims.aversions.signs"),
-)
+_LISTS = phrases("""
+stance.negation | stance.supposing | stance.unreal | stance.long_ago | stance.still
+stance.past_verbs | stance.recovered | stance.not_ended | stance.resumed | stance.anymore
+stance.ceasing | stance.going_on | stance.only_asking | people.hearsay | people.first | people.own
+claims.topical | claims.creative | claims.here_and_now | claims.at_home | claims.elsewhere
+claims.correction | claims.strong_change | claims.unlinked.habit
+claims.aversions.symptoms | claims.aversions.signs
+""")
 
 
 def is_weighable(clause: Clause) -> bool:
@@ -45,13 +39,25 @@ def _tokens(clause: Clause, start: int, end: int) -> list[str]:
     return [named.get(i) or ("0" * min(len(w), 4) if w.isdigit() else w) for i, w in words]
 
 
-def _bag(place: str, tokens: Sequence[str], words: Words) -> Iterator[str]:
-    for number, token in enumerate(tokens):
-        yield f"{place} {stem(token)}"
-        yield f"any {token}"
-        if number:
-            yield f"pair {tokens[number - 1]} {token}"
-    yield from (f"{place} [{name}]" for name in _LISTS if cues(name).within(words))
+def _bag(place: str, tokens: Sequence[str]) -> Iterator[str]:
+    yield from (f"{place} {stem(token)}" for token in tokens)
+    yield from (f"any {token}" for token in tokens)
+    yield from (f"pair {one} {other}" for one, other in pairwise(tokens))
+
+
+def _signs(place: str, words: Words) -> list[str]:
+    return [f"{place} [{name}]" for name in _LISTS if cues(name).within(words)]
+
+
+def _neighbours(before: list[str], after: list[str], kind: str) -> Iterator[str]:
+    left, right = ["^", "^", "^", *before][-3:], [*after, "$", "$", "$"][:3]
+    yield from (" ".join((*left[3 - n :], "_")) for n in (1, 2, 3))
+    yield from (" ".join(("_", *right[:n])) for n in (1, 2, 3))
+    yield from (f"{left[2]} _ {right[0]}", f"{left[2]} {kind}", f"{kind} {right[0]}")
+    yield from (f"{left[1]} * _", f"_ * {right[1]}", f"_ -{right[0][-2:]}")
+    yield f"opens {before[0] if before else '_'}"
+    yield from (f"near {stem(token)}" for token in (*before[-4:], *after[:4]))
+    yield from (f"{kind}: {stem(token)}" for token in (*before, *after))
 
 
 def features(clause: Clause, mention: Mention, notes: Sequence[str]) -> set[str]:
@@ -59,33 +65,28 @@ def features(clause: Clause, mention: Mention, notes: Sequence[str]) -> set[str]
     start, end, kind = mention.start, min(mention.end, clause.end), mention.kind
     first, last = max(clause.start, start - _REACH), min(clause.end, end + _REACH)
     before, after = _tokens(clause, first, start), _tokens(clause, end, last)
-    left, right = ["^", "^", "^", *before][-3:], [*after, "$", "$", "$"][:3]
-    mood = "question" if clause.asks else "order" if clause.is_request else "statement"
     earlier = [*clause.last_sentence, *clause.earlier(first)][-_REACH:]
     later = clause.later(last)[:_REACH]
-    found = {"always", kind, mood, f"{kind} {mood}", f"cue {mention.is_cue} {mention.scattered}"}
-    found.update(f"{note}{more}" for note in notes for more in ("", f" {kind}", f" {mood}"))
-    found.update(" ".join((*left[3 - n :], "_")) for n in (1, 2, 3))
-    found.update(" ".join(("_", *right[:n])) for n in (1, 2, 3))
-    found.update((f"{left[2]} _ {right[0]}", f"{left[2]} {kind}", f"{kind} {right[0]}"))
-    found.update((f"{left[1]} * _", f"_ * {right[1]}", f"_ -{right[0][-2:]}"))
-    found.add(f"opens {[*before, '_'][0]}")
-    found.update(f"near {stem(token)}" for token in (*before[-4:], *after[:4]))
-    found.update(_bag("before", before, clause.all[first:start]))
-    found.update(_bag("after", after, clause.all[end:last]))
-    found.update(_bag("earlier", [word.norm for word in earlier], earlier))
-    found.update(_bag("later", [word.norm for word in later], later))
-    found.update(f"{kind}: {stem(token)}" for token in (*before, *after))
-    found.update(
-        (f"ends phrase {clause.ends_phrase(end)} {kind}", f"length {len(clause.all) // 4}")
-    )
-    found.update(_distances(clause, mention))
-    signs = sorted(
-        {f for f in found if f.endswith("]") and f.split()[0] in ("before", "after", "later")}
-        | {*notes, kind}
-    )
-    found.update(f"{a} & {b}" for a, b in combinations(signs, 2))
-    return found
+    mood = "question" if clause.asks else "order" if clause.is_request else "statement"
+    signs = [
+        *_signs("before", clause.all[first:start]),
+        *_signs("after", clause.all[end:last]),
+        *_signs("later", later),
+    ]
+    return {
+        *("always", kind, mood, f"{kind} {mood}", f"cue {mention.is_cue} {mention.scattered}"),
+        f"ends phrase {clause.ends_phrase(end)} {kind}",
+        *(f"{note}{more}" for note in notes for more in ("", f" {kind}", f" {mood}")),
+        *_neighbours(before, after, kind),
+        *_bag("before", before),
+        *_bag("after", after),
+        *_bag("earlier", [word.norm for word in earlier]),
+        *_bag("later", [word.norm for word in later]),
+        *_distances(clause, mention),
+        *signs,
+        *_signs("earlier", earlier),
+        *(f"{one} & {other}" for one, other in combinations(sorted({*signs, *notes, kind}), 2)),
+    }
 
 
 def _distances(clause: Clause, mention: Mention) -> Iterator[str]:

@@ -43,6 +43,9 @@ def holdings(
             continue
         stance, tied = judged
         for owner in tied.owners:
+            is_pet = owner.role in riskmap.concepts and riskmap.kind(owner.role) == "animal"
+            if is_pet and mention.kind == "animal" and stance in (Stance.ENDS, Stance.DENIES):
+                owner = USER  # In "the kitten got adopted", it is the user who stops keeping it.
             if owner != STRANGER and not riskmap.is_a(mention.concept, owner.role):
                 yield _statement(clause, mention, relation, stance, tied, owner, riskmap, now)
             elif owner == STRANGER:

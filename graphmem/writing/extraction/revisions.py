@@ -12,18 +12,21 @@ from datetime import datetime
 from graphmem.language.cues import cues
 from graphmem.language.passages import keywords
 from graphmem.language.people import STRANGER, USER
+from graphmem.language.spelling import is_english
 from graphmem.language.words import stem
 from graphmem.riskmap.graph import RiskMap
 from graphmem.riskmap.lexicon import Mention
 from graphmem.writing.extraction import evidence
 from graphmem.writing.extraction.anchors import possessive
-from graphmem.writing.extraction.clause import Clause
+from graphmem.writing.extraction.clause import Clause, is_function_word
 from graphmem.writing.extraction.statement import Stance, Statement, Timing
 from graphmem.writing.extraction.timing import past_moment
 
 # A wrong ending silences an alert, so the model must be surer to end a fact than to keep one.
 _ENDS_FROM, _ENDS_AN_ALLERGY_FROM, _KEEPS_BELOW = 0.55, 0.75, 0.2
-_SHORTEST_NICKNAME = 4  # "doxy", "spiro"
+_NICKNAME = range(4, 7)  # Letters: "doxy", "spiro".
+_NARROW = 40  # Members. "Injury" has fewer, and "illness" more.
+_AVERSE = ("allergic_to", "avoids")
 _LEFT_TO_RULES = ("cares_for", "likes", "dislikes")
 
 
@@ -41,15 +44,19 @@ class Known:
         if said.concept not in self._map.concepts or said.relation in _LEFT_TO_RULES:
             return
         fact = Statement(subject=said.subject, relation=said.relation, concept=said.concept)
-        for concept in self._map.classes(fact.concept):
-            self._by_class[concept][fact] = None
-        classes = list(self._map.classes(fact.concept))[: 2 if fact.relation == "keeps" else 1]
-        names = (said.term, *map(self._map.label, classes))
+        classes = list(self._map.classes(fact.concept))
+        for concept in classes:
+            # "No more pets" ends the cat, but to throw out the food ends no allergy.
+            is_narrow = len(self._map.members(concept)) <= _NARROW and fact.relation not in _AVERSE
+            if concept == fact.concept or is_narrow or fact.relation in ("takes", "keeps"):
+                self._by_class[concept][fact] = None
+        names = (said.term, *map(self._map.label, classes[: 2 if fact.relation == "keeps" else 1]))
         words = [word for name in names for word in keywords(name)[-1:]]
-        words += ["allergi", "allerg"] * (fact.relation == "allergic_to")
-        if fact.relation == "takes":
-            name = said.term.lower()
-            words += [stem(name[:n]) for n in range(_SHORTEST_NICKNAME, min(len(name), 7))]
+        if fact.relation in _AVERSE:
+            words = [stem("allergy"), stem("allergic")] if fact.relation == "allergic_to" else []
+        elif fact.relation == "takes":
+            short = (said.term.lower()[:length] for length in _NICKNAME)
+            words += [stem(word) for word in short if not is_english(word)]
         for word in words:
             self._by_word[word][fact] = None
 
@@ -62,11 +69,30 @@ class Known:
                 exact = (f for f in self._by_class.get(wider, ()) if f.concept == wider)
                 yield from ((fact, mention, "a member") for fact in exact)
         for index in range(clause.start, clause.end):
-            for fact in self._by_word.get(stem(clause.norm(index)), ()):
-                kind = self._map.kind(fact.concept)
-                # "My dog's tablets" and "the egg allergy" are about what else they name.
+            facts = list(self._by_word.get(stem(clause.norm(index)), ()))
+            if len(facts) == 1 and _stands_alone(clause, index):
+                kind = self._map.kind(facts[0].concept)
                 if not any(m.kind == kind and not m.is_cue for m in clause.mentions):
-                    yield fact, Mention(fact.concept, kind, (index,)), "a word"
+                    yield facts[0], Mention(facts[0].concept, kind, (index,)), "a word"
+
+
+def _stands_alone(clause: Clause, index: int) -> bool:
+    """ "The allergy" is the known one; "my latex allergy" and "allergic to cats" may not be."""
+    lead = clause.before(index)
+    is_bare = (
+        not lead
+        or is_function_word(lead[-1])
+        or any(
+            cues(name).closes(lead) for name in ("people.own", "stance.ceasing", "stance.negation")
+        )
+    )
+    return is_bare and clause.norm(index + 1) != "to"
+
+
+def _speaks_of_an_end(clause: Clause) -> bool:
+    lists = ("stance.ceasing", "stance.negation", "claims.strong_change", "claims.correction")
+    around = [*clause.earlier(clause.start), *clause.later(clause.start)]
+    return any(cues(name).within(around) for name in lists)
 
 
 def _is_anothers(clause: Clause, mention: Mention, fact: Statement) -> bool:
@@ -111,10 +137,11 @@ def revised(
         notes.append(f"passes by itself: {bool(riskmap.concepts[fact.concept].lasts)}")
         over = evidence.probability("over", clause, mention, notes)
         endings = [s for s in same if s.stance is Stance.ENDS and s.subject.is_same(fact.subject)]
+        is_ruled = any(s.stance in (Stance.ENDS, Stance.DENIES) for s in same)
         least = _ENDS_AN_ALLERGY_FROM if fact.relation == "allergic_to" else _ENDS_FROM
         if over < _KEEPS_BELOW or _has_grown_up(clause, mention):
             found = [s for s in found if s not in endings]
-        elif over >= least and not any(s.stance in (Stance.ENDS, Stance.DENIES) for s in same):
+        elif over >= least and not is_ruled and _speaks_of_an_end(clause):
             last = clause.norm(mention.end - 1)
             ending = replace(
                 fact,

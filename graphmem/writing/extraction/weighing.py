@@ -15,7 +15,7 @@ _ADDS_FROM, _OVERRULES_FROM = 0.6, 0.85
 _DROPS_BELOW, _DROPS_A_CLAIM_BELOW, _DROPS_AN_ALLERGY_BELOW = 0.35, 0.25, 0.1
 
 
-def described(verdict: Verdict) -> list[str]:
+def _described(verdict: Verdict) -> list[str]:
     if not verdict:
         return ["rules: nobody's"]
     stance, tied = verdict
@@ -28,7 +28,7 @@ def weigh(clause: Clause, mention: Mention, verdict: Verdict) -> Verdict:
     stance, tied = verdict or (Stance.UNREAL, None)
     if not evidence.is_weighable(clause):
         return verdict
-    holds = evidence.probability("holds", clause, mention, described(verdict))
+    holds = evidence.probability("holds", clause, mention, _described(verdict))
     if tied and stance is Stance.HOLDS and STRANGER not in tied.owners:
         least = _DROPS_A_CLAIM_BELOW if tied.how == "verb" else _DROPS_BELOW
         least = least if mention.concept else _DROPS_AN_ALLERGY_BELOW
