@@ -83,6 +83,8 @@ def mentions() -> Iterator[Example]:
     for label, marked in rows("mentions-*.tsv"):
         text, found, asked = read_marked(marked)
         yield from (examples := first_of("holds", asked, label == "yes", text))
+        if "llerg" not in text:  # A side effect or a sick pet is no allergy.
+            yield from first_of("allergen", asked, False, text)
         # Most talk of a known fact ends nothing, and the model must know it.
         own = [s for s in found for e in examples if e.label and s.concept == e.question.concept]
         if own:

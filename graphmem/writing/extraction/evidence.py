@@ -12,6 +12,7 @@ from graphmem.riskmap.lexicon import Mention
 from graphmem.writing.extraction.clause import Clause, is_function_word
 
 _REACH = 25  # Words on each side.
+_LONG = 32  # Words and marks, with the sentences on both sides.
 # The rules' lists let the model generalise from one word to its like.
 _LISTS = phrases("""
 stance.negation | stance.supposing | stance.unreal | stance.long_ago | stance.still
@@ -26,6 +27,11 @@ claims.aversions.symptoms | claims.aversions.signs
 def is_weighable(clause: Clause) -> bool:
     """The models have seen English only."""
     return not any(UNSPACED.match(word.norm) for word in clause.words)
+
+
+def is_long(clause: Clause) -> bool:
+    """The examples are short, so in a longer text the models are trusted less."""
+    return len(clause.last_sentence) + len(clause.all) + len(clause.next_sentence) > _LONG
 
 
 def _tokens(clause: Clause, start: int, end: int) -> list[str]:

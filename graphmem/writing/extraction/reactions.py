@@ -13,7 +13,7 @@ from graphmem.writing.extraction.statement import Statement
 
 ALLERGENS = ("food", "substance", "medicine", "animal", "plant", "product")
 # To take a medicine or a pet for an allergen loses the fact that it is taken or kept.
-_LIKELY_FROM, _LIKELY_IF_OWNABLE_FROM = 0.55, 0.8
+_LIKELY_FROM, _SURE_FROM = 0.55, 0.8
 
 
 def _around(clause: Clause) -> Words:
@@ -37,7 +37,8 @@ def _is_allergen(clause: Clause, mention: Mention) -> bool:
         is_real = not (is_negated(clause.words) or is_imagined(clause, mention.start))
         return is_here and is_real and mention.kind == "food" and not clause.is_request
     notes = [f"symptoms: {'here' if is_here else has_symptoms(clause)}"]
-    least = _LIKELY_IF_OWNABLE_FROM if mention.kind in ("medicine", "animal") else _LIKELY_FROM
+    is_doubtful = mention.kind in ("medicine", "animal") or evidence.is_long(clause)
+    least = _SURE_FROM if is_doubtful else _LIKELY_FROM
     return evidence.probability("allergen", clause, mention, notes) >= least
 
 
@@ -47,7 +48,8 @@ def reactions(clause: Clause, taken: set[int]) -> Iterator[Statement]:
     named = [m for m in named if clause.norm(m.start) not in cues("claims.aversions.remedies")]
     if not (named := [m for m in named if taken.isdisjoint(m.positions)]) or clause.is_in_document:
         return
-    if not (has_symptoms(clause) or cues("claims.aversions.signs").within(_around(clause))):
+    near = clause.words if evidence.is_long(clause) else _around(clause)
+    if not (has_symptoms(clause) or cues("claims.aversions.signs").within(near)):
         return
     for mention in [m for m in named if _is_allergen(clause, m)]:
         taken.update(mention.positions)

@@ -12,7 +12,7 @@ Verdict = tuple[Stance, Anchor] | None
 
 # The model overrules the rules only when it is this sure. A lost fact costs more than a false one.
 _ADDS_FROM, _OVERRULES_FROM = 0.6, 0.85
-_DROPS_BELOW, _DROPS_A_CLAIM_BELOW, _DROPS_AN_ALLERGY_BELOW = 0.35, 0.25, 0.1
+_DROPS_BELOW, _DROPS_A_CLAIM_BELOW, _DROPS_IF_WARY_BELOW = 0.35, 0.25, 0.08
 
 
 def _described(verdict: Verdict) -> list[str]:
@@ -31,10 +31,11 @@ def weigh(clause: Clause, mention: Mention, verdict: Verdict) -> Verdict:
     holds = evidence.probability("holds", clause, mention, _described(verdict))
     if tied and stance is Stance.HOLDS and STRANGER not in tied.owners:
         least = _DROPS_A_CLAIM_BELOW if tied.how == "verb" else _DROPS_BELOW
-        least = least if mention.concept else _DROPS_AN_ALLERGY_BELOW
+        is_plain = evidence.is_long(clause) and tied.how != "implied"
+        least = _DROPS_IF_WARY_BELOW if is_plain or not mention.concept else least
         return verdict if holds >= least else (Stance.UNREAL, tied)
     least = _OVERRULES_FROM if stance in (Stance.ENDS, Stance.DENIES) else _ADDS_FROM
-    if tied and STRANGER in tied.owners:
+    if evidence.is_long(clause) or (tied and STRANGER in tied.owners):
         least = _OVERRULES_FROM
     if holds < least or clause.is_in_document:
         return verdict
