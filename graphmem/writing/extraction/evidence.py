@@ -34,6 +34,12 @@ def is_long(clause: Clause) -> bool:
     return len(clause.last_sentence) + len(clause.all) + len(clause.next_sentence) > _LONG
 
 
+def may_go_on(clause: Clause) -> bool:
+    """Whether anything near could take an ending back. If not, the rules' ending stands."""
+    around = [*clause.last_sentence, *clause.earlier(clause.start), *clause.later(clause.start)]
+    return cues("stance.going_on").within(around) or cues("stance.resumed").within(around)
+
+
 def _tokens(clause: Clause, start: int, end: int) -> list[str]:
     """Other concepts and people stand as their kind, since which they are says little."""
     named = {p: f"<{m.kind}>" for m in clause.mentions if not m.scattered for p in m.positions}

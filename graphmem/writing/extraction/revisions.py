@@ -56,7 +56,7 @@ class Known:
             words = [stem("allergy"), stem("allergic")] if fact.relation == "allergic_to" else []
         elif fact.relation == "takes":
             short = (said.term.lower()[:length] for length in _NICKNAME)
-            words += [stem(word) for word in short if not is_english(word)]
+            words += [f"{word}-" for word in short if not is_english(word)]
         for word in words:
             self._by_word[word][fact] = None
 
@@ -69,7 +69,8 @@ class Known:
                 exact = (f for f in self._by_class.get(wider, ()) if f.concept == wider)
                 yield from ((fact, mention, "a member") for fact in exact)
         for index in range(clause.start, clause.end):
-            facts = list(self._by_word.get(stem(clause.norm(index)), ()))
+            keys = stem(clause.norm(index)), f"{clause.norm(index)}-"
+            facts = list({fact: None for key in keys for fact in self._by_word.get(key, ())})
             if len(facts) == 1 and _stands_alone(clause, index):
                 kind = self._map.kind(facts[0].concept)
                 if not any(m.kind == kind and not m.is_cue for m in clause.mentions):
@@ -139,7 +140,10 @@ def revised(
         endings = [s for s in same if s.stance is Stance.ENDS and s.subject.is_same(fact.subject)]
         is_ruled = any(s.stance in (Stance.ENDS, Stance.DENIES) for s in same)
         least = _ENDS_AN_ALLERGY_FROM if fact.relation == "allergic_to" else _ENDS_FROM
-        if over < _KEEPS_BELOW or _has_grown_up(clause, mention):
+        is_taken_back = over < _KEEPS_BELOW and (
+            clause.subject != USER or evidence.may_go_on(clause)
+        )
+        if is_taken_back or _has_grown_up(clause, mention):
             found = [s for s in found if s not in endings]
         elif over >= least and not is_ruled and _speaks_of_an_end(clause):
             last = clause.norm(mention.end - 1)

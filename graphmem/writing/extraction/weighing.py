@@ -12,7 +12,7 @@ Verdict = tuple[Stance, Anchor] | None
 
 # The model overrules the rules only when it is this sure. A lost fact costs more than a false one.
 _ADDS_FROM, _OVERRULES_FROM = 0.6, 0.85
-_DROPS_BELOW, _DROPS_A_CLAIM_BELOW, _DROPS_IF_WARY_BELOW = 0.35, 0.25, 0.08
+_DROPS_BELOW, _DROPS_A_CLAIM_BELOW, _DROPS_IF_WARY_BELOW = 0.35, 0.2, 0.08
 
 
 def _described(verdict: Verdict) -> list[str]:
@@ -23,21 +23,34 @@ def _described(verdict: Verdict) -> list[str]:
     return [f"rules: {stance.value} {tied.how}", f"rules: {stance.value} {circle}"]
 
 
+def _is_whole(clause: Clause, mention: Mention) -> bool:
+    """Whether the message is one short clause that ends with the mention, and so can hide nothing."""
+    is_alone = clause.start == 0 and not (clause.last_sentence or clause.next_sentence)
+    return is_alone and all(word.is_mark for word in clause.all[mention.end :])
+
+
 def weigh(clause: Clause, mention: Mention, verdict: Verdict) -> Verdict:
     """The rules' verdict, or its opposite. A mention with no concept is a phrase for an allergy."""
     stance, tied = verdict or (Stance.UNREAL, None)
-    if not evidence.is_weighable(clause):
+    is_ending = stance in (Stance.ENDS, Stance.DENIES)
+    is_own = tied is not None and clause.subject == USER
+    if not evidence.is_weighable(clause) or (
+        is_ending and is_own and not evidence.may_go_on(clause)
+    ):
         return verdict
     holds = evidence.probability("holds", clause, mention, _described(verdict))
     if tied and stance is Stance.HOLDS and STRANGER not in tied.owners:
-        least = _DROPS_A_CLAIM_BELOW if tied.how == "verb" else _DROPS_BELOW
-        is_plain = evidence.is_long(clause) and tied.how != "implied"
+        least = _DROPS_BELOW if tied.how == "implied" else _DROPS_A_CLAIM_BELOW
+        is_plain = tied.how != "implied" and (
+            evidence.is_long(clause) or _is_whole(clause, mention)
+        )
         least = _DROPS_IF_WARY_BELOW if is_plain or not mention.concept else least
         return verdict if holds >= least else (Stance.UNREAL, tied)
-    least = _OVERRULES_FROM if stance in (Stance.ENDS, Stance.DENIES) else _ADDS_FROM
+    least = _OVERRULES_FROM if is_ending else _ADDS_FROM
     if evidence.is_long(clause) or (tied and STRANGER in tied.owners):
         least = _OVERRULES_FROM
-    if holds < least or clause.is_in_document:
+    is_a_person = mention.kind == "occupation" and clause.norm(mention.start - 1) == "the"
+    if holds < least or clause.is_in_document or is_a_person:
         return verdict
     if tied and STRANGER not in tied.owners:
         return Stance.HOLDS, tied
