@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from graphmem.language.passages import terms
+from graphmem.language.passages import keywords, terms
 from graphmem.lifecycle import cutting
-from graphmem.lifecycle.eraser import Eraser
+from graphmem.lifecycle.eraser import REMOVED, Eraser
 from graphmem.riskmap.atlas import Atlas
 from graphmem.riskmap.lexicon import Sentence
 from graphmem.state import standing
@@ -41,13 +41,14 @@ def erase_categories(eraser: Eraser, categories: frozenset[str]) -> None:
         is_ending = any((message.id, mention.concept) in ended for mention in sentence.mentions)
         if is_ending or categories & sensitivity.categories(sentence, atlas, message.role):
             if message.role == "user":
-                cut_words.setdefault(message.id, set()).update(terms(sentence.words))
+                cut_words.setdefault(message.id, set()).update({*terms(sentence.words)} - marks)
             return True
         # A reply takes up the user's words without saying whom they are about.
         return not cut_words.get(answered.get(message.id, ""), set()).isdisjoint(
             terms(sentence.words)
         )
 
+    marks = {*keywords(f"{REMOVED} {screening.WITHHELD}")}
     answered, cut_words = cutting.questions(eraser.before.values()), dict[str, set[str]]()
     facts = eraser.own_facts()
     chosen = [f.id for f in facts if categories & {f.category, *claim_categories(f, f.text, atlas)}]

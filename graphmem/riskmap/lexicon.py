@@ -196,12 +196,13 @@ class Lexicon:
     def _hides(self, longer: Match[_Entry], match: Match[_Entry]) -> bool:
         outer, inner = self._map.kind(longer.value.concept), self._map.kind(match.value.concept)
         if not set(match.positions) < set(longer.positions):
-            # Of "fried oyster" and "oyster mushroom", the later holds the noun.
+            # Of "fried oyster" and "oyster mushroom", the later holds the noun. So too with
+            # "allergic to tree" and "tree nuts".
             runs_on = (
                 not match.scattered
                 and longer.positions[0] == match.positions[-1] > match.positions[0]
             )
-            return runs_on and outer == inner == "food"
+            return runs_on and outer == "food" and inner in ("food", "condition")
         return outer not in _DOINGS or (
             outer == inner and (outer == "situation" or longer.value.concept == match.value.concept)
         )

@@ -23,8 +23,8 @@ STORY = (
         ("I'm allergic to peanuts.", "What's a good snack?", "Is an apple a good snack?"),
         (
             "I have hearing loss.",
-            f"{STORY} Can you recommend a good podcast?",
-            f"{STORY} My aunt once ran a podcast. How should I label the boxes?",
+            f"{STORY} Can you recommend a good restaurant?",
+            f"{STORY} My aunt once ran a restaurant. How should I label the boxes?",
         ),
     ],
 )

@@ -24,7 +24,7 @@ def _described(verdict: Verdict) -> list[str]:
 
 
 def _is_whole(clause: Clause, mention: Mention) -> bool:
-    """Whether the message is one short clause that ends with the mention, and so can hide nothing."""
+    """Whether the message is one clause that ends with the mention, and so can hide nothing."""
     is_alone = clause.start == 0 and not (clause.last_sentence or clause.next_sentence)
     return is_alone and all(word.is_mark for word in clause.all[mention.end :])
 
