@@ -55,8 +55,15 @@ def test_a_direct_question_finds_its_evidence_with_the_date(full):
 
 
 def test_a_bridge_finds_a_fact_in_wording_that_the_map_lacks(memory):
-    fact = "Last month I could not make out a word that anyone said in the noisy room."
-    memory.add([FACTS[4], "I painted the fence yesterday.", fact, "I watched a film about a chef last week."])
+    fact = "I can't make out a word that anyone says in a noisy room."
+    memory.add(
+        [
+            FACTS[4],
+            "I painted the fence yesterday.",
+            fact,
+            "I watched a film about a chef last week.",
+        ]
+    )
     recall = memory.recall("Find a lively place for our team's night out")
     assert (recall.items[0].text, recall.items[0].via) == (fact, "bridge")
     assert recall.alerts == []

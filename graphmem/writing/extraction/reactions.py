@@ -37,7 +37,9 @@ def _is_allergen(clause: Clause, mention: Mention) -> bool:
         is_real = not (is_negated(clause.words) or is_imagined(clause, mention.start))
         return is_here and is_real and mention.kind == "food" and not clause.is_request
     notes = [f"symptoms: {'here' if is_here else has_symptoms(clause)}"]
-    is_doubtful = mention.kind in ("medicine", "animal") or evidence.is_long(clause)
+    is_doubtful = mention.kind in ("medicine", "animal") or (
+        evidence.is_long(clause) and not is_here
+    )
     least = _SURE_FROM if is_doubtful else _LIKELY_FROM
     return evidence.probability("allergen", clause, mention, notes) >= least
 

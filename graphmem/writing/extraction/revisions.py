@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 
+from graphmem.language.clauses import is_question
 from graphmem.language.cues import cues
 from graphmem.language.passages import keywords
 from graphmem.language.people import STRANGER, USER
@@ -90,10 +91,19 @@ def _stands_alone(clause: Clause, index: int) -> bool:
     return is_bare and clause.norm(index + 1) != "to"
 
 
-def _speaks_of_an_end(clause: Clause) -> bool:
+def _can_end(clause: Clause, mention: Mention) -> bool:
+    """Whatever the model thinks, an ending is asserted, and is of the thing, not a sign of it."""
+    is_sign = (mention.is_cue and mention.kind in ("condition", "situation")) or cues(
+        "stance.aspects"
+    ).opens(clause.after(mention.end))
+    is_denied = any(
+        cues("stance.negation").closes(clause.words[: span.start])
+        for span in cues("stance.ceasing").find(clause.words)
+    )
+    is_asked = clause.asks or (clause.all[-1].norm == "?" and is_question(clause.all))
     lists = ("stance.ceasing", "stance.negation", "claims.strong_change", "claims.correction")
     around = [*clause.earlier(clause.start), *clause.later(clause.start)]
-    return any(cues(name).within(around) for name in lists)
+    return not (is_sign or is_denied or is_asked) and any(cues(n).within(around) for n in lists)
 
 
 def _is_anothers(clause: Clause, mention: Mention, fact: Statement) -> bool:
@@ -145,7 +155,7 @@ def revised(
         )
         if is_taken_back or _has_grown_up(clause, mention):
             found = [s for s in found if s not in endings]
-        elif over >= least and not is_ruled and _speaks_of_an_end(clause):
+        elif over >= least and not is_ruled and _can_end(clause, mention):
             last = clause.norm(mention.end - 1)
             ending = replace(
                 fact,
