@@ -69,6 +69,9 @@ def _opens_clause(words: Words, index: int, after_comma: bool) -> bool:
 
 def _is_break(words: Words, index: int, start: int) -> bool:
     word, before = words[index], words[index - 1]
+    lead = words[max(index - 3, 0) : index]
+    if cues("grammar.leads_on").closes(lead) or cues("grammar.excepting").closes([before, word]):
+        return _opens_clause(words, index + (before.norm != ":"), False)
     spaced_dash = before.norm == "-" and before.end < word.start
     if (before.norm in _HARD_MARKS and not word.is_mark) or spaced_dash:
         return True

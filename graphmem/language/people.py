@@ -93,6 +93,9 @@ def _role_at(words: Words, start: int, end: int, text: str, taken: Collection[in
     anyone = determiner in ("a", "an", "this") and person.circle == "household" and not had
     if (of_another and start > 0) or anyone:
         return Reference(lead, end, STRANGER)
+    closes = end < len(words) and words[end].norm == ","
+    if closes and lead == 2 and words[1].norm == "," and _may_be_a_name(words, 0, text):
+        return Reference(0, end, Person(person.circle, person.role, words[0].norm))
     after = end + (end < len(words) and words[end].norm == ",")
     if after not in taken and looks_like_name(words, after, text):
         return Reference(lead, after + 1, Person(person.circle, person.role, words[after].norm))
@@ -119,18 +122,27 @@ def _others(
             yield Reference(index, index + length, STRANGER)
         elif _is_unknown_subject(words, index, taken):
             yield Reference(index, index + 1, STRANGER)
+        elif cues("people.known_from").length_at(words, index + 1) and _may_be_a_name(
+            words, index, text
+        ):
+            end = index + 1 + cues("people.known_from").length_at(words, index + 1)
+            yield Reference(index, end, Person("other", name=norm))
         elif _is_named_subject(words, index, text):
             yield Reference(index, index + 1, Person("other", name=norm))
 
 
 def _is_named_subject(words: Words, index: int, text: str) -> bool:
     """A capitalised word that is the subject of a verb: "Ines has", "Ines's"."""
-    word = words[index]
     following = words[index + 1].norm if index + 1 < len(words) else ""
+    verbs = ("is", "has", "'s", "can", "does", "takes", "was", "got", "keeps", "uses")
+    return following in verbs and _may_be_a_name(words, index, text)
+
+
+def _may_be_a_name(words: Words, index: int, text: str) -> bool:
+    word = words[index]
     lists = ("adverbs", "pronouns", "determiners", "question_openers", "auxiliaries", "subjects")
     return (
-        following in ("is", "has", "'s", "can", "does", "takes", "was", "got", "keeps", "uses")
-        and text[word.start : word.end].istitle()
+        text[word.start : word.end].istitle()
         and not any(word.norm in cues(f"grammar.{name}") for name in lists)
         and (index == 0 or words[index - 1].norm not in ("my", "our", "the", "a", "in", "at"))
     )

@@ -4,8 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from graphmem.language.passages import keywords, terms
+from graphmem.language.secrets import REMOVED
 from graphmem.lifecycle import cutting
-from graphmem.lifecycle.eraser import REMOVED, Eraser
+from graphmem.lifecycle.eraser import Eraser
 from graphmem.riskmap.atlas import Atlas
 from graphmem.riskmap.lexicon import Sentence
 from graphmem.state import standing

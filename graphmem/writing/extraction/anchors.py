@@ -14,6 +14,7 @@ from graphmem.writing.extraction.presumption import presumed_owner
 
 _THINGS = ("medicine", "animal", "possession", "person", "event", "plant")
 _MOST_MODIFIERS = 4
+LISTED = "listed"  # Stands for the verb of an entry in a list.
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,10 +54,25 @@ def anchor(clause: Clause, mention: Mention) -> Anchor | None:
     describes = describes and not cues("claims.mine_too").within(clause.later(mention.end))
     if describes or _modifies_another_noun(clause, mention):
         return None
-    if tied := possessive(clause, mention) or _by_verb(clause, mention):
+    if tied := _listed(clause, mention) or possessive(clause, mention) or _by_verb(clause, mention):
         return tied
     owner = presumed_owner(clause, mention)
     return Anchor((owner,), clause.start, "implied") if owner else None
+
+
+def _listed(clause: Clause, mention: Mention) -> Anchor | None:
+    """ "Current meds: warfarin", "my son's medications are..."."""
+    for span in kind_cues("claims.labels", mention.kind).find(clause.before(mention.start)):
+        start, end = clause.start + span.start, clause.start + span.end
+        is_label = not cues("claims.any").length_at(clause.all, start)
+        if is_label and is_noun_phrase(clause, end, mention):
+            start -= clause.norm(start - 1) in ("current", "regular", "daily", "medical")
+            owner = _possessor(clause, start) or (
+                USER if start <= clause.first + 2 * (clause.subject == USER) else None
+            )
+            if owner:
+                return Anchor((owner,), end, "verb", LISTED)
+    return None
 
 
 def _modifies_another_noun(clause: Clause, mention: Mention) -> bool:

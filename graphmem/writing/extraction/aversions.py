@@ -191,6 +191,8 @@ def _phrases(clause: Clause) -> Iterator[tuple[str, Span, list[_Thing]]]:
             yield relation, Span(span.start, things[-1].end), things
     for name, relation in (*_AFTER.items(), ("", "avoids")):
         for span in _cue(f"{name}_after" if name else "free", clause):
+            if clause.norm(span.end - 1) == "no" and not clause.ends_phrase(span.end):
+                continue  # "is no longer", "is no problem"
             denied = clause.norm(span.start - 1) == "不"
             things = _list_before(clause, span.start - denied)
             is_food = any(

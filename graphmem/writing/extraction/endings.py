@@ -10,8 +10,9 @@ from graphmem.riskmap.graph import RiskMap
 from graphmem.riskmap.lexicon import Mention
 from graphmem.riskmap.types import KINDS
 from graphmem.writing.extraction.anchors import subject_of
+from graphmem.writing.extraction.ceasing import ending_verb, ends_nothing, has_happened
 from graphmem.writing.extraction.clause import Clause
-from graphmem.writing.extraction.stance import ending_verb, has_happened, is_imagined
+from graphmem.writing.extraction.stance import is_imagined
 from graphmem.writing.extraction.statement import ANY_RELATION, Stance, Statement, Timing
 from graphmem.writing.extraction.timing import past_moment
 
@@ -40,7 +41,8 @@ def unnamed_endings(
 
 def _has_ended(clause: Clause, index: int, kind: str) -> bool:
     verb = ending_verb(clause, Mention("", kind, (index,)))
-    return verb is not None and has_happened(clause, verb)
+    is_whole = not ends_nothing(clause, Mention("", kind, (index,)))
+    return verb is not None and is_whole and has_happened(clause, verb)
 
 
 def _by_pronoun(clause: Clause, kind: str, topic: Statement) -> bool:
@@ -69,7 +71,11 @@ def _by_pronoun(clause: Clause, kind: str, topic: Statement) -> bool:
 
 def _by_name(clause: Clause, pets: Collection[str]) -> Iterator[Statement]:
     for index in range(clause.start, clause.end):
-        if clause.norm(index) in pets and _has_ended(clause, index, "animal"):
+        people = (clause.person_ending(end) for end in (index, index + 1))
+        is_human = any(
+            r and r.person and r.person.circle == "other" and r.person.role for r in people
+        )
+        if clause.norm(index) in pets and not is_human and _has_ended(clause, index, "animal"):
             yield Statement(stance=Stance.ENDS, relation="keeps", names=(clause.norm(index),))
 
 
@@ -85,8 +91,15 @@ def _by_event(clause: Clause, riskmap: RiskMap) -> Iterator[Statement]:
                 w.norm in ("first", "last", "after") and clause.norm(verb.start - 1) != ""
                 for w in clause.before(verb.start)
             )
+            long_ago = long_ago or any(
+                w.norm in ("before", "previously", "first")
+                or (w.norm.isdigit() and len(w.norm) == 4)
+                for w in clause.after(verb.end)
+            )
+            is_modifier = clause.norm(verb.end - 1) == "baby" and not clause.ends_phrase(verb.end)
             if (
                 concept in riskmap.concepts
+                and not is_modifier
                 and owner != STRANGER
                 and not long_ago
                 and has_happened(clause, verb)
@@ -105,8 +118,8 @@ def _of_person(clause: Clause, riskmap: RiskMap) -> Iterator[Statement]:
     """When a housemate moves out, their cat and their allergy go with them."""
     for role in table("stance")["left_by"]:
         for span in cues(f"stance.left_by.{role}").find(clause.words):
-            verb = Span(clause.start + span.start, clause.start + span.end)
-            if has_happened(clause, verb) and not cues("stance.long_ago").within(clause.words):
+            told = Span(clause.start + span.start, clause.start + span.end)
+            if has_happened(clause, told) and not cues("stance.long_ago").within(clause.words):
                 gone = Person("household", role)
                 yield Statement(stance=Stance.ENDS, subject=gone, relation=ANY_RELATION, total=True)
     for reference in clause.people:

@@ -36,6 +36,10 @@ def is_long(clause: Clause) -> bool:
 
 def may_go_on(clause: Clause) -> bool:
     """Whether anything near could take an ending back. If not, the rules' ending stands."""
+    own = {mention.kind: mention.concept for mention in clause.mentions}
+    later = (m for m in clause.sentence.mentions if m.start >= clause.end and not m.scattered)
+    if any(m.kind == "medicine" and own.get(m.kind, m.concept) != m.concept for m in later):
+        return False  # What goes on is another medicine.
     around = [*clause.last_sentence, *clause.earlier(clause.start), *clause.later(clause.start)]
     return cues("stance.going_on").within(around) or cues("stance.resumed").within(around)
 

@@ -84,6 +84,8 @@ class _Reader:
             found.append(plain)
         if self._known:
             found = revised(clause, found, self._known, riskmap, now)
+        if clause.subject == USER and not cues("stance.it").within(clause.words):
+            self._topic = None  # In "I used to run but I stopped", what stopped is the running.
         for statement in found:
             if statement.concept and statement.stance in (Stance.HOLDS, Stance.UNREAL):
                 self._topic = statement if statement.relation != "cares_for" else self._topic

@@ -28,7 +28,11 @@ def holdings(
     clause: Clause, taken: set[int], riskmap: RiskMap, now: datetime
 ) -> Iterator[Statement]:
     """Words at `taken` belong to an allergy or a dislike, and are not held."""
-    for mention in (*clause.mentions, *_openings(clause, riskmap)):
+    openings = list(_openings(clause, riskmap))
+    is_expecting = any(mention.concept == "pregnancy" for mention in openings)
+    unborn = (m for m in clause.mentions if is_expecting and clause.norm(m.end - 1) == "baby")
+    taken = taken | {position for mention in unborn for position in mention.positions}
+    for mention in (*clause.mentions, *openings):
         relation = KINDS[mention.kind] or ("owns" if mention.kind in ("plant", "product") else None)
         if not relation or (
             not taken.isdisjoint(mention.positions)

@@ -48,10 +48,12 @@ def reactions(clause: Clause, taken: set[int]) -> Iterator[Statement]:
     """Adds the positions of what it finds to `taken`."""
     named = [m for m in clause.mentions if m.kind in ALLERGENS and not (m.is_cue or m.scattered)]
     named = [m for m in named if clause.norm(m.start) not in cues("claims.aversions.remedies")]
+    named = [m for m in named if clause.norm(m.end - 1) not in cues("claims.aversions.no_thing")]
     if not (named := [m for m in named if taken.isdisjoint(m.positions)]) or clause.is_in_document:
         return
     near = clause.words if evidence.is_long(clause) else _around(clause)
-    if not (has_symptoms(clause) or cues("claims.aversions.signs").within(near)):
+    has_signs = not clause.is_request and cues("claims.aversions.signs").within(near)
+    if not (has_symptoms(clause) or has_signs):
         return
     for mention in [m for m in named if _is_allergen(clause, m)]:
         taken.update(mention.positions)

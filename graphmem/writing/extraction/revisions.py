@@ -19,6 +19,7 @@ from graphmem.riskmap.graph import RiskMap
 from graphmem.riskmap.lexicon import Mention
 from graphmem.writing.extraction import evidence
 from graphmem.writing.extraction.anchors import possessive
+from graphmem.writing.extraction.ceasing import ends_nothing, is_resumed
 from graphmem.writing.extraction.clause import Clause, is_function_word
 from graphmem.writing.extraction.statement import Stance, Statement, Timing
 from graphmem.writing.extraction.timing import past_moment
@@ -91,11 +92,29 @@ def _stands_alone(clause: Clause, index: int) -> bool:
     return is_bare and clause.norm(index + 1) != "to"
 
 
+def _is_head(clause: Clause, mention: Mention) -> bool:
+    """ "The cat", and not "the cat tree"."""
+    following = clause.after(mention.end)
+    lists = (
+        "stance.units",
+        "stance.ceasing",
+        "claims.aversions.allergic_after",
+        "claims.plain_verbs",
+    )
+    return (
+        clause.ends_phrase(mention.end)
+        or following[0].norm.endswith(("ed", "'s", "came", "went"))
+        or any(cues(name).opens(following) for name in lists)
+    )
+
+
 def _can_end(clause: Clause, mention: Mention) -> bool:
     """Whatever the model thinks, an ending is asserted, and is of the thing, not a sign of it."""
-    is_sign = (mention.is_cue and mention.kind in ("condition", "situation")) or cues(
-        "stance.aspects"
-    ).opens(clause.after(mention.end))
+    is_sign = mention.is_cue and mention.kind in ("condition", "situation")
+    if ends_nothing(clause, mention) or is_resumed(clause, mention.end):
+        return False
+    if not _is_head(clause, mention):
+        return False
     is_denied = any(
         cues("stance.negation").closes(clause.words[: span.start])
         for span in cues("stance.ceasing").find(clause.words)

@@ -4,19 +4,20 @@ from datetime import datetime, timedelta
 from itertools import takewhile
 
 from graphmem.language.clauses import skip_adverbs
-from graphmem.language.cues import Span, cues
+from graphmem.language.cues import cues
 from graphmem.language.dates import moments
 from graphmem.language.people import STRANGER, USER, Person
 from graphmem.language.words import Words
 from graphmem.riskmap.lexicon import Mention
 from graphmem.writing.extraction.anchors import (
+    LISTED,
     Anchor,
     anchor,
-    is_noun_phrase,
     kind_cues,
     possessive,
     subject_of,
 )
+from graphmem.writing.extraction.ceasing import ending_verb, ends_nothing, has_happened
 from graphmem.writing.extraction.clause import Clause
 from graphmem.writing.extraction.statement import Stance
 
@@ -29,11 +30,14 @@ def judge(clause: Clause, mention: Mention, now: datetime) -> tuple[Stance, Anch
     tied = anchor(clause, mention)
     if is_imagined(clause, mention.start):
         return (Stance.UNREAL, tied) if tied else None
+    if tied and tied.verb == LISTED and not is_negated(clause.all[tied.start : mention.start]):
+        return Stance.HOLDS, tied
     if not mention.is_cue and not mention.scattered:
-        if ending := _ending(clause, mention, tied):
-            return ending
-        if denial := _denial(clause, mention, tied):
-            return denial
+        told = _ending(clause, mention, tied) or _denial(clause, mention, tied)
+        if told and told[0] is not Stance.HOLDS and ends_nothing(clause, mention):
+            return Stance.UNREAL, told[1]
+        if told:
+            return told
     if not tied:
         return None
     real = _is_asserted(clause, mention, tied) and not _is_over(clause, mention, tied, now)
@@ -193,113 +197,6 @@ def _owners(clause: Clause, mention: Mention, tied: Anchor | None, verb: int) ->
             return (reference.person or USER,)
     subject = subject_of(clause, verb)
     return subject[0] if subject else tied.owners if tied else ()
-
-
-def ending_verb(clause: Clause, mention: Mention) -> Span | None:
-    """The words before or after the mention that say it has ended."""
-    head = clause.ends_phrase(mention.end) or clause.norm(mention.end) in cues("stance.units")
-    holding = kind_cues("claims.holding", mention.kind)
-    owned = possessive(clause, mention)
-    phrase = Mention(mention.concept, mention.kind, (owned.start,)) if owned else mention
-    for span in reversed(
-        kind_cues("stance.ends_before", mention.kind).find(clause.before(mention.start))
-    ):
-        start, end = span.start + clause.start, span.end + clause.start
-        while end < phrase.start and (step := holding.length_at(clause.all[: phrase.start], end)):
-            end += step
-        switched_to = any(clause.norm(i) in ("to", "for", "with") for i in range(end, phrase.start))
-        left_behind = clause.norm(start) in ("left", "out") and clause.norm(mention.end) in (
-            "at",
-            "in",
-            "with",
-            "early",
-        )
-        if (
-            (head or switched_to)
-            and not switched_to
-            and not left_behind
-            and is_noun_phrase(clause, min(end, phrase.start), phrase)
-        ):
-            return Span(start, end)
-    after = mention.end
-    puts = any(word.norm in ("put", "putting") for word in clause.before(mention.start))
-    gave = any(word.norm in ("gave", "given", "give") for word in clause.before(mention.start))
-    rest = [word.norm for word in clause.after(after)[:3]]
-    if mention.kind in ("animal", "possession") and (
-        (
-            puts
-            and mention.kind == "animal"
-            and (rest[:2] == ["to", "sleep"] or rest[:1] == ["down"])
-        )
-        or (gave and rest[:1] in (["away"], ["to"], ["up"], ["back"]))
-    ):
-        return Span(after, after + 1)
-    for index in range(after, min(after + 5, clause.end)):
-        if length := kind_cues("stance.ends_after", mention.kind).length_at(
-            clause.all[: clause.end], index
-        ):
-            has_object = clause.norm(index + length) in (
-                "a",
-                "an",
-                "the",
-                "my",
-                "her",
-                "his",
-                "up",
-                "out",
-                "of",
-                "all",
-                "some",
-            )
-            has_object = has_object and clause.norm(index + length - 1) not in (
-                "to",
-                "with",
-                "died",
-            )
-            is_adjective = clause.norm(index + length - 1) == "free" and (
-                index > after or not clause.ends_phrase(index + length)
-            )
-            return None if has_object or is_adjective else Span(index, index + length)
-        between = clause.all[index]
-        is_filler = (
-            skip_adverbs([between])
-            or between.norm in cues("grammar.auxiliaries")
-            or between.norm in cues("stance.units")
-            or between.norm in ("to", "got")
-        )
-        is_name = (
-            mention.kind == "animal"
-            and index <= after + 1
-            and between.norm.isalpha()
-            and not clause.ends_phrase(index)
-        )
-        if (
-            between.norm in ("and", "but")
-            or (between.norm == "'s" and mention.kind == "animal")
-            or not (is_filler or is_name)
-        ):
-            break
-    return None
-
-
-def has_happened(clause: Clause, verb: Span) -> bool:
-    """False for an ending that is wished for, still to come, or taken back."""
-    lead = clause.before(verb.start)
-    had_to = cues("stance.did_after_all").closes(lead)
-    is_infinitive = clause.norm(verb.start - 1) == "to"
-    negates_itself = cues("stance.negation").within(clause.all[verb.start : verb.end])
-    doubtful = (is_infinitive or cues("stance.not_ended").within(lead)) and not (
-        had_to or negates_itself
-    )
-    planned = any(
-        w.norm in ("tomorrow", "next", "soon") for w in clause.after(verb.end)
-    ) and not cues("stance.past_verbs").within(lead)
-    planned = (planned and not clause.norm(verb.start).endswith("ed")) or any(
-        w.norm in ("coming", "getting", "tapering", "weaning", "going") for w in lead[-2:]
-    )
-    return not (
-        clause.asks or doubtful or planned or cues("stance.resumed").within(clause.later(verb.end))
-    )
 
 
 def _ending(clause: Clause, mention: Mention, tied: Anchor | None) -> tuple[Stance, Anchor] | None:

@@ -3,7 +3,7 @@
 from graphmem.language.people import STRANGER, USER
 from graphmem.riskmap.lexicon import Mention
 from graphmem.writing.extraction import evidence
-from graphmem.writing.extraction.anchors import Anchor
+from graphmem.writing.extraction.anchors import LISTED, Anchor
 from graphmem.writing.extraction.clause import Clause
 from graphmem.writing.extraction.presumption import likeliest_owner
 from graphmem.writing.extraction.statement import Stance
@@ -29,9 +29,17 @@ def _is_whole(clause: Clause, mention: Mention) -> bool:
     return is_alone and all(word.is_mark for word in clause.all[mention.end :])
 
 
+def _is_form(clause: Clause, mention: Mention) -> bool:
+    """ "Allergies: peanuts" and "allergic to nothing but peanuts" are too terse for the model."""
+    own = {clause.norm(position) for position in mention.positions}
+    return not mention.concept and not own.isdisjoint((":", "except", "but", "besides"))
+
+
 def weigh(clause: Clause, mention: Mention, verdict: Verdict) -> Verdict:
     """The rules' verdict, or its opposite. A mention with no concept is a phrase for an allergy."""
     stance, tied = verdict or (Stance.UNREAL, None)
+    if tied and (tied.verb == LISTED or _is_form(clause, mention)):
+        return verdict
     is_ending = stance in (Stance.ENDS, Stance.DENIES)
     is_own = tied is not None and clause.subject == USER
     if not evidence.is_weighable(clause) or (
