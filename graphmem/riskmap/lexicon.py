@@ -191,7 +191,19 @@ class Lexicon:
             match
             for match in dict.fromkeys(matches)
             if not any(self._hides(other, match) for other in covering[match.positions[-1]])
+            if not (match.scattered and self._borrows_a_plant(match, covering))
         ]
+
+    def _borrows_a_plant(
+        self, match: Match[_Entry], covering: dict[int, list[Match[_Entry]]]
+    ) -> bool:
+        """Whether a pattern such as `water + fig` took its word from another plant's name."""
+        return self._map.kind(match.value.concept) == "plant" and any(
+            self._map.kind(other.value.concept) == "plant"
+            and not self._map.are_related(other.value.concept, match.value.concept)
+            for position in match.positions
+            for other in covering[position]
+        )
 
     def _hides(self, longer: Match[_Entry], match: Match[_Entry]) -> bool:
         outer, inner = self._map.kind(longer.value.concept), self._map.kind(match.value.concept)

@@ -88,7 +88,7 @@ def _by_event(clause: Clause, riskmap: RiskMap) -> Iterator[Statement]:
             owner = subject[0][-1] if subject else people[-1] if people else USER
             owner = USER if concept == "breastfeeding" else owner  # It is the baby who is weaned.
             long_ago = cues("stance.long_ago").within(clause.words) or any(
-                w.norm in ("first", "last", "after") and clause.norm(verb.start - 1) != ""
+                w.norm in ("first", "after") and clause.norm(verb.start - 1) != ""
                 for w in clause.before(verb.start)
             )
             long_ago = long_ago or any(

@@ -52,6 +52,8 @@ def reactions(clause: Clause, taken: set[int]) -> Iterator[Statement]:
     if not (named := [m for m in named if taken.isdisjoint(m.positions)]) or clause.is_in_document:
         return
     near = clause.words if evidence.is_long(clause) else _around(clause)
+    if cues("stance.outgrew").within(_around(clause)):
+        return
     has_signs = not clause.is_request and cues("claims.aversions.signs").within(near)
     if not (has_symptoms(clause) or has_signs):
         return
