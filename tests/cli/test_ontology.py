@@ -31,7 +31,7 @@ def test_a_new_pack_passes_lint_and_a_wrong_case_is_named(run, tmp_path):
 
 
 def test_lint_gives_each_fault_its_place(run, tmp_path):
-    (file := tmp_path / "concepts.csv").write_text("id,is_a\nzorb,warfarine\n")
+    (file := tmp_path / "concepts.csv").write_text("id,is_a\nquillzol,warfarine\n")
     code, result = run("lint", ".", "--json")
     [finding] = result["findings"]
     assert (code, finding["file"], finding["row"], finding["column"]) == (1, str(file), 2, "is_a")

@@ -55,7 +55,7 @@ def test_a_direct_question_finds_its_evidence_with_the_date(full):
 
 
 def test_a_bridge_finds_a_fact_in_wording_that_the_map_lacks(memory):
-    fact = "I can't make out a word that anyone says in a noisy room."
+    fact = "I was unable to make out a word that anyone said in the noisy room."
     memory.add(
         [
             FACTS[4],

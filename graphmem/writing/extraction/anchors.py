@@ -160,6 +160,7 @@ def is_noun_phrase(clause: Clause, start: int, mention: Mention) -> bool:
             modifiers = 0
         elif (
             index in taken
+            or word.norm in cues("grammar.gaps").vocabulary()
             or word.norm in ("-", "(", ")", ".", ":", "%", "of", "no", "not")
             or word.norm in cues("grammar.determiners")
             or number(word.norm)

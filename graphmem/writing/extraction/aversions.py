@@ -77,6 +77,7 @@ def _list_after(clause: Clause, index: int, limit: int) -> list[_Thing]:
     found: list[_Thing] = []
     inside = {p for m in clause.mentions if not m.scattered for p in range(m.start, m.end)}
     while index < limit:
+        index += cues("grammar.gaps").length_at(clause.all, index)
         if found and clause.norm(index) in ("the", "my", "our"):
             break
         while clause.norm(index) in cues("grammar.determiners") or clause.norm(index) in (
