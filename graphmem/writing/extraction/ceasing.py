@@ -31,7 +31,7 @@ def ending_verb(clause: Clause, mention: Mention) -> Span | None:
             "early",
         )
         if (
-            (head or switched_to)
+            head
             and not switched_to
             and not left_behind
             and is_noun_phrase(clause, min(end, phrase.start), phrase)

@@ -65,6 +65,11 @@ class Clause:
         return self.all[max(self.start - _AROUND, 0) : self.end + _AROUND]
 
     @cached_property
+    def surroundings(self) -> Words:
+        """The clause within its sentence, and the sentences on both sides."""
+        return [*self.last_sentence, *self.earlier(self.start), *self.later(self.start)]
+
+    @cached_property
     def speaks_of_self(self) -> bool:
         return cues("people.first").within(self.nearby) or cues("people.own").within(self.nearby)
 

@@ -40,7 +40,7 @@ def may_go_on(clause: Clause) -> bool:
     later = (m for m in clause.sentence.mentions if m.start >= clause.end and not m.scattered)
     if any(m.kind == "medicine" and own.get(m.kind, m.concept) != m.concept for m in later):
         return False  # What goes on is another medicine.
-    around = [*clause.last_sentence, *clause.earlier(clause.start), *clause.later(clause.start)]
+    around = clause.surroundings
     return cues("stance.going_on").within(around) or cues("stance.resumed").within(around)
 
 

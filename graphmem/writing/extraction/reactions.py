@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from graphmem.language.cues import cues
 from graphmem.language.people import STRANGER, USER, Person
-from graphmem.language.words import Words, span_text
+from graphmem.language.words import span_text
 from graphmem.riskmap.lexicon import Mention
 from graphmem.writing.extraction import evidence
 from graphmem.writing.extraction.clause import Clause
@@ -16,12 +16,8 @@ ALLERGENS = ("food", "substance", "medicine", "animal", "plant", "product")
 _LIKELY_FROM, _SURE_FROM = 0.55, 0.8
 
 
-def _around(clause: Clause) -> Words:
-    return [*clause.last_sentence, *clause.earlier(clause.start), *clause.later(clause.start)]
-
-
 def has_symptoms(clause: Clause) -> bool:
-    return cues("claims.aversions.symptoms").within(_around(clause))
+    return cues("claims.aversions.symptoms").within(clause.surroundings)
 
 
 def _sufferer(clause: Clause) -> Person:
@@ -51,8 +47,8 @@ def reactions(clause: Clause, taken: set[int]) -> Iterator[Statement]:
     named = [m for m in named if clause.norm(m.end - 1) not in cues("claims.aversions.no_thing")]
     if not (named := [m for m in named if taken.isdisjoint(m.positions)]) or clause.is_in_document:
         return
-    near = clause.words if evidence.is_long(clause) else _around(clause)
-    if cues("stance.outgrew").within(_around(clause)):
+    near = clause.words if evidence.is_long(clause) else clause.surroundings
+    if cues("stance.outgrew").within(clause.surroundings):
         return
     has_signs = not clause.is_request and cues("claims.aversions.signs").within(near)
     if not (has_symptoms(clause) or has_signs):
