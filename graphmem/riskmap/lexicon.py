@@ -214,9 +214,7 @@ class Lexicon:
                 not match.scattered
                 and longer.positions[0] == match.positions[-1] > match.positions[0]
             )
-            is_long_name = outer == inner == "plant" and len(longer.positions) > 2
-            is_food = outer == "food" and inner in ("food", "condition")
-            return runs_on and (is_food or is_long_name)
+            return runs_on and outer == "food" and inner in ("food", "condition")
         return outer not in _DOINGS or (
             outer == inner and (outer == "situation" or longer.value.concept == match.value.concept)
         )
