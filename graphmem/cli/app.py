@@ -13,11 +13,15 @@ from graphmem.cli import (
     demo,
     erasing,
     evaluate,
+    graph,
     importing,
     inspection,
+    maintenance,
+    mcp,
     ontology,
     output,
     reading,
+    ui,
     writing,
 )
 from graphmem.cli.scope import Scope, scoped
@@ -25,7 +29,7 @@ from graphmem.cli.scope import Scope, scoped
 _VERBS: dict[str, list[Callable[..., None]]] = {
     "Remember": [writing.add, importing.import_, writing.remember],
     "Recall": [reading.recall, reading.check, reading.search],
-    "Inspect": [inspection.facts, inspection.log, inspection.history],
+    "Inspect": [inspection.facts, inspection.log, inspection.history, *graph.VERBS],
     "Correct": [
         corrections.edit,
         corrections.pin,
@@ -45,6 +49,8 @@ _VERBS: dict[str, list[Callable[..., None]]] = {
         archive.restore,
         corrections.sleep,
     ],
+    "Serve": [*mcp.VERBS, *ui.VERBS],
+    "Maintain": maintenance.VERBS,
 }
 
 

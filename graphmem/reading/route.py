@@ -1,10 +1,10 @@
 """The read route: `recall`, `check` and `search`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 from typing import cast
 
-from graphmem.model import Alert, Check, Item, Recall, Severity, Status
+from graphmem.model import Alert, Check, Item, Layer, Recall, Severity, Status
 from graphmem.reading import rendering
 from graphmem.reading.alerts import Hit, Walk
 from graphmem.reading.hazards import hazard_scores
@@ -18,6 +18,7 @@ from graphmem.state.presenting import present
 from graphmem.state.standing import CRITICAL, INFO, WARNING
 from graphmem.state.view import View
 
+LAYERS: frozenset[Layer] = frozenset({"alert", "profile", "bridge", "search"})
 _PROFILE_SHARE = 0.4
 _LOW_STAKES_SHARE = 0.2  # Facts that can raise no alert fill the profile only up to here.
 # Scores, on the scale of `ranking`: an unrelated sentence gets about 0.1, and a direct answer 0.8.
@@ -31,15 +32,17 @@ _SKIPPED_LINES = 10  # After this many lines that do not fit, shorter ones are n
 class _Reading:
     """The layers' work on one request."""
 
-    def __init__(self, view: View, text: str, *, is_draft: bool = False) -> None:
-        self.view, atlas = view, view.handle.atlas
+    def __init__(
+        self, view: View, text: str, *, is_draft: bool = False, layers: Set[Layer] = LAYERS
+    ) -> None:
+        self.view, self.layers, atlas = view, layers, view.handle.atlas
         self.spaces = holdings(view)
         people = {person for _, held in self.spaces for person in held.people}
         self.request = read_request(text, atlas, people, is_draft=is_draft)
         self.query = Query(text, atlas)
         self.walk = Walk(self.request, self.query, atlas, view.now)
         at_risk = (fact for _, held in self.spaces for fact in held.at_risk)
-        self.hits = self.walk.hits(at_risk, view.access.dismissed)
+        self.hits = self.walk.hits(at_risk, view.access.dismissed) if "alert" in layers else []
         self.alerts = [(self._alert(hit), hit) for hit in self.hits if hit.rank > INFO]
         self.status: Status = (
             "ok" if self.request.is_covered or self.alerts else "unsupported_language"
@@ -63,6 +66,7 @@ class _Reading:
         own = hazard_scores(self.spaces, self.query.vector, self.view.handle.embedder)
         for snapshot, held in self.spaces:
             for found in self.query.search(snapshot, held, count):
+                found = found if "search" in self.layers else replace(found, score=0.0)
                 best[found.item.id, found.item.text] = (
                     self._bridged(found, found.held, own) if found.held else found
                 )
@@ -78,7 +82,7 @@ class _Reading:
 
     def _bridged(self, found: Candidate, held: Held, own: Mapping[str, float]) -> Candidate:
         """`own` has the scores of the scope's own bridges, which count like the map's."""
-        if not self.walk.concern.applies(held):
+        if "bridge" not in self.layers or not self.walk.concern.applies(held):
             return found
         score = max(self.query.bridge(held), own.get(held.record.id, 0.0))
         if score < max(found.score, _LEAST_BRIDGE):
@@ -123,9 +127,16 @@ def not_looked(view: View, budget: int) -> Recall:
     return Recall(text=page.finish(), status=view.access.status)
 
 
-def recall(view: View, text: str, budget: int) -> tuple[Recall, list[str]]:
-    """The result, and the ids of the facts that count as used."""
-    reading, user = _Reading(view, text), view.handle.user
+def ranking(view: View, text: str) -> list[Candidate]:
+    """Every fact and the best passages as `recall` rates them, before the budget has a say."""
+    return _Reading(view, text).ranked(100)
+
+
+def recall(
+    view: View, text: str, budget: int, layers: Set[Layer] = LAYERS
+) -> tuple[Recall, list[str]]:
+    """The result, and the ids of the facts that count as used. Benchmarks leave `layers` out."""
+    reading, user = _Reading(view, text, layers=layers), view.handle.user
     page, needs_consent = Page(budget, view.handle.count_tokens), view.needs_consent()
     alert_lines = [
         (
@@ -138,7 +149,9 @@ def recall(view: View, text: str, budget: int) -> tuple[Recall, list[str]]:
         )
         for alert, hit in reading.alerts
     ]
-    profile_lines, left_out = _profile_lines(reading, page, budget)
+    profile_lines, left_out = (
+        _profile_lines(reading, page, budget) if "profile" in layers else ([], [])
+    )
     notes = rendering.consent_notes(needs_consent, view.to_repeat())
     notes += filter(None, [rendering.STATUS_NOTES.get(reading.status)])
     for line in (

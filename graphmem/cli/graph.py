@@ -1,0 +1,5 @@
+"""Commands that inspect the graph."""
+
+from collections.abc import Callable
+
+VERBS: list[Callable[..., None]] = []

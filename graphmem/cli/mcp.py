@@ -1,0 +1,5 @@
+"""`graphmem mcp`."""
+
+from collections.abc import Callable
+
+VERBS: list[Callable[..., None]] = []

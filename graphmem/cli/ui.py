@@ -1,0 +1,5 @@
+"""`graphmem ui`."""
+
+from collections.abc import Callable
+
+VERBS: list[Callable[..., None]] = []

@@ -1,0 +1,1 @@
+"""One scope and the map as a property graph, and the reasons behind a recall."""

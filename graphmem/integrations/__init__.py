@@ -1,0 +1,1 @@
+"""Adapters for agent frameworks. They use the public API alone."""

@@ -1,0 +1,1 @@
+"""The page of `graphmem ui`, and the JSON API under it."""
