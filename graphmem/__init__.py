@@ -21,6 +21,7 @@ from graphmem.model import (
     Counts,
     Erasure,
     Event,
+    Explanation,
     Fact,
     History,
     Item,
@@ -31,6 +32,8 @@ from graphmem.model import (
     Remnant,
     Source,
     Step,
+    Trace,
+    Verdict,
     Version,
     Withheld,
 )
@@ -51,6 +54,7 @@ __all__ = [
     "Embedder",
     "Erasure",
     "Event",
+    "Explanation",
     "Fact",
     "GraphmemError",
     "History",
@@ -68,6 +72,8 @@ __all__ = [
     "Source",
     "Step",
     "StoreError",
+    "Trace",
+    "Verdict",
     "Version",
     "Withheld",
 ]

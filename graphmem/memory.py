@@ -15,7 +15,7 @@ from graphmem.language.tokens import estimate_tokens
 from graphmem.lifecycle import consent as consents
 from graphmem.lifecycle import corrections, editing, erasure, exporting, inspection, sleep, undo
 from graphmem.lifecycle.upkeep import current_view
-from graphmem.model import Check, Erasure, Event, Fact, History, Item, Recall, Receipt
+from graphmem.model import Check, Erasure, Event, Explanation, Fact, History, Item, Recall, Receipt
 from graphmem.reading import request as requests
 from graphmem.reading import route as reading
 from graphmem.riskmap.atlas import load_atlas, pack_paths
@@ -220,6 +220,12 @@ class Memory:
     def history(self, id: str) -> History:
         """All that happened to one fact, current or not."""
         return inspection.history(self._view(), id)
+
+    def why(self, request: object, *, expect: str | None = None, budget: int = 1000) -> Explanation:
+        """The paths of a recall, and what became of a fact, given by its id or the user's words."""
+        from graphmem.graph.why import why
+
+        return why(self._view(), request, expect, arguments.whole_number(budget, "budget"))
 
     def close(self) -> None:
         """After the last handle on a store is closed, its file can be copied."""

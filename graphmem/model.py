@@ -10,6 +10,7 @@ Stakes = Literal["low", "high", "critical"]
 Layer = Literal["alert", "profile", "bridge", "search"]
 Status = Literal["ok", "paused", "incognito", "switched_off", "unsupported_language"]
 Origin = Literal["rules", "llm", "stated"]
+Stage = Literal["recalled", "not_stored", "no_bridge", "not_routed"]
 FactStatus = Literal["current", "unconfirmed", "superseded", "merged", "expired", "ended"]
 
 
@@ -128,6 +129,39 @@ class Check(_Result):
     """The alerts that a draft raises."""
 
     alerts: list[Alert] = field(default_factory=list)
+    needs_consent: list[str] = field(default_factory=list)
+    status: Status = "ok"
+
+
+@dataclass(frozen=True)
+class Trace(_Result):
+    """How an item was reached. `path` is empty where only stakes or resemblance chose it."""
+
+    item: Item
+    path: tuple[Step, ...]
+    in_text: bool
+
+
+@dataclass(frozen=True)
+class Verdict(_Result):
+    """What became of an expected fact. `cause` is a code, and `reason` says it in plain words."""
+
+    stage: Stage
+    cause: str
+    reason: str
+    fact: Fact | None = None
+    message: str | None = None
+    path: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True)
+class Explanation(_Result):
+    """Why `recall` returns what it does. `concepts` are those that the request puts forward."""
+
+    concepts: list[str] = field(default_factory=list)
+    alerts: list[Alert] = field(default_factory=list)
+    traces: list[Trace] = field(default_factory=list)
+    expected: Verdict | None = None
     needs_consent: list[str] = field(default_factory=list)
     status: Status = "ok"
 

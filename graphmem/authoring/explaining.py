@@ -1,40 +1,18 @@
-"""Shows the path from a request to a fact, or the end at which it broke.
+"""Shows a pack's author the path from a request to a fact, or the end at which it broke."""
 
-Whether there is an alert is always `recall`'s answer. Only the cause of a silence is sought here.
-"""
-
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from graphmem.authoring.nearest import Name, nearest_names
 from graphmem.authoring.trial import Trial, try_out
+from graphmem.graph.misses import Miss, Outcome, joins, nearest_miss, some, why_unjoined
 from graphmem.language.embedder import load_embedder
 from graphmem.model import Alert, Fact
-from graphmem.reading.request import Proposal, Request, read_request
+from graphmem.reading.request import Request, read_request
 from graphmem.riskmap.atlas import Atlas, load_atlas
-from graphmem.riskmap.graph import Exposure, RiskMap
 from graphmem.riskmap.types import Risk
-
-_LISTED = 8
-
-
-class Outcome(StrEnum):
-    """From a whole path down to none: of several near misses, the first is the one to tell."""
-
-    ALERT = "alert"
-    NOT_CONCERNED = "not_concerned"
-    NOT_ASKED = "not_asked"
-    SWITCHED_OFF = "switched_off"
-    ONLY_INFO = "only_info"
-    LEFT_OUT = "left_out"
-    NOT_OPEN = "not_open"
-    NO_RISK = "no_risk"
-    NOTHING_NAMED = "nothing_named"
-    NO_CONCEPT = "no_concept"
-    NO_FACT = "no_fact"
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,15 +55,6 @@ class Explanation:
         }
 
 
-class _Join(NamedTuple):
-    """A risk of the fact, met by a route from something that the request names."""
-
-    fact: Fact
-    proposal: Proposal
-    route: tuple[str, ...]
-    exposure: Exposure
-
-
 def explain(said: str, asked: str, packs: Sequence[Path] = ()) -> Explanation:
     return diagnose(try_out(said, asked, packs), packs)
 
@@ -93,16 +62,13 @@ def explain(said: str, asked: str, packs: Sequence[Path] = ()) -> Explanation:
 def diagnose(trial: Trial, packs: Sequence[Path] = ()) -> Explanation:
     atlas = load_atlas(packs, load_embedder(None))
     request = read_request(trial.asked, atlas, ())
-    joins = list(_joins(trial.receipt.facts, request, atlas.map))
+    met = list(joins(trial.receipt.facts, request, atlas.map))
     if alerts := trial.recall.alerts:
-        risks = (join.exposure.risk for join in joins)
+        risks = (join.exposure.risk for join in met)
         raised = [r for r in risks if r.rank and any(a.reason.startswith(r.reason) for a in alerts)]
         found = Explanation(Outcome.ALERT, alerts[0].reason, alerts=alerts, rows=_places(raised))
-    elif joins:
-        found = min(
-            (_near_miss(join, atlas.map) for join in joins),
-            key=lambda miss: (list(Outcome).index(miss.outcome), len(miss.route), miss.route),
-        )
+    elif miss := nearest_miss(met, atlas.map):
+        found = _near_miss(miss)
     else:
         found = _broken_end(trial, request, atlas)
     named = list(dict.fromkeys(proposal.concept for proposal in request.proposals))
@@ -113,74 +79,12 @@ def _places(risks: Sequence[Risk]) -> list[str]:
     return list(dict.fromkeys(risk.row.place() for risk in risks if risk.row))
 
 
-def _carried(fact: Fact, riskmap: RiskMap) -> dict[str, list[Exposure]]:
-    return riskmap.exposures(fact.relation, fact.concept) if fact.linked and fact.concept else {}
-
-
-def _joins(facts: Sequence[Fact], request: Request, riskmap: RiskMap) -> Iterator[_Join]:
-    """Every meeting of the two walks, whether or not `recall` would count it."""
-    for fact in facts:
-        carried = _carried(fact, riskmap)
-        for proposal in request.proposals:
-            concept, without = proposal.concept, proposal.without
-            routes = {
-                **riskmap.reach_below(concept, without),
-                **riskmap.reach(concept),
-                **riskmap.reach(concept, without),
-            }
-            for hazard in sorted(carried.keys() & routes.keys()):
-                for exposure in carried[hazard]:
-                    yield _Join(fact, proposal, routes[hazard], exposure)
-
-
-def _near_miss(join: _Join, riskmap: RiskMap) -> Explanation:
-    fact, proposal, route, exposure = join
-    risk, named, risks = exposure.risk, proposal.concept, [exposure.risk]
-    is_member = route[0] != named
-    if is_member and not riskmap.concepts[named].open:
-        outcome = Outcome.NOT_OPEN
-        why = f"The request names {named}, but the risk is for its member {route[0]}. "
-        why += f"Name the member, or mark {named} as open if any member may be suggested."
-    elif not is_member and risk.hazard not in riskmap.reach(named, proposal.without):
-        outcome = Outcome.LEFT_OUT
-        why = f"The request asks for it without {', '.join(sorted(proposal.without))}."
-    elif not risk.rank or riskmap.is_switched_off(exposure, route, fact.relation):
-        outcome, why = Outcome.SWITCHED_OFF, "A row of severity off switches this risk off."
-        carried = _carried(fact, riskmap)
-        covering = (
-            e.risk for id in (*route, *riskmap.classes(route[0])) for e in carried.get(id, ())
-        )
-        risks = [other for other in covering if not other.rank]
-    elif risk.severity == "info":
-        outcome = Outcome.ONLY_INFO
-        why = "The risk is only info, which ranks the fact and raises no alert."
-    elif why := _why_not_asked(join, riskmap):
-        outcome = Outcome.NOT_ASKED
-    else:
-        outcome, why = Outcome.NOT_CONCERNED, _why_not_concerned(fact, risk)
-    path = (*[named] * is_member, *route, *reversed(exposure.inherited))
-    return Explanation(outcome, why, route=path, rows=_places(risks))
-
-
-def _why_not_asked(join: _Join, riskmap: RiskMap) -> str:
-    proposal, named, own = join.proposal, join.proposal.concept, join.exposure.inherited[0]
-    if proposal.is_done:
-        return f"The request tells of {named} as something already done."
-    if join.route[0] != named:
-        if proposal.is_owned or not proposal.is_asked:
-            return f"The request mentions {named}, but does not ask for one to be chosen."
-    elif join.exposure.risk.hazard != own and riskmap.is_a(own, named):
-        return f"The request names {named}, which is the fact itself and no second thing."
-    return ""
-
-
-def _why_not_concerned(fact: Fact, risk: Risk) -> str:
-    opening = "The risk does not concern this person here:"
-    if fact.subject != "user":
-        return f"{opening} the fact is about {fact.subject}, whom the request does not involve."
-    if risk.only_if_involved:
-        return f"{opening} its `when` is involved, and the request is not about the {fact.concept}."
-    return f"{opening} the request reads as meant for someone else, or has chosen something else."
+def _near_miss(miss: Miss) -> Explanation:
+    why = miss.why
+    if miss.outcome is Outcome.NOT_OPEN:
+        named = miss.join.proposal.concept
+        why += f" Name the member, or mark {named} as open if any member may be suggested."
+    return Explanation(miss.outcome, why, route=miss.join.concepts, rows=_places(miss.risks))
 
 
 def _broken_end(trial: Trial, request: Request, atlas: Atlas) -> Explanation:
@@ -192,20 +96,11 @@ def _broken_end(trial: Trial, request: Request, atlas: Atlas) -> Explanation:
     if not request.proposals:
         why = "The request names nothing that the map knows. Add its wording to a hazard's names."
         if request.concepts:
-            why += (
-                f" It mentions {_some(sorted(request.concepts))}, but not as something asked for."
-            )
+            why += f" It mentions {some(sorted(request.concepts))}, but not as something asked for."
         elif trial.recall.status == "unsupported_language":
             why = "The request is in a language that the map lacks."
         return Explanation(Outcome.NOTHING_NAMED, why, nearest=nearest)
-    hazards = [
-        hazard
-        for fact in linked
-        for hazard, exposures in _carried(fact, riskmap).items()
-        if any(exposure.risk.rank for exposure in exposures)
-    ]
-    why = "Both ends are found, but no risk joins them. "
-    why += f"The fact's hazards are {_some(hazards)}." if hazards else "The fact carries no risk."
+    why = why_unjoined(linked, riskmap)
     if len(linked) < len(facts):
         why += " Another fact is linked to no concept."
     missed = nearest_names(trial.said, atlas)
@@ -220,14 +115,8 @@ def _broken_fact(trial: Trial, atlas: Atlas) -> Explanation:
     else:
         outcome, why = Outcome.NO_FACT, "No fact was found in what was said."
     if seen:
-        kinds = _some([f"{id} (kind {atlas.map.kind(id)})" for id in seen])
+        kinds = some([f"{id} (kind {atlas.map.kind(id)})" for id in seen])
         why += f" It mentions {kinds}, but does not read as true of the user now."
     else:
         why += " Add its wording to a condition's names or cues."
     return Explanation(outcome, why, nearest=nearest_names(trial.said, atlas))
-
-
-def _some(words: Sequence[str]) -> str:
-    distinct = list(dict.fromkeys(words))
-    more = len(distinct) - _LISTED
-    return ", ".join(distinct[:_LISTED]) + (f" and {more} more" if more > 0 else "")

@@ -1,5 +1,118 @@
-"""Commands that inspect the graph."""
+"""`why`, `cypher` and `graph`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Annotated
 
-VERBS: list[Callable[..., None]] = []
+import typer
+from rich.text import Text
+from rich.tree import Tree
+
+from graphmem.cli import inputs, output, showing
+from graphmem.cli.scope import Scope
+from graphmem.model import Explanation, Step, Trace, Verdict
+
+_LAYERS = {
+    "profile": "Profile: shown for every request",
+    "bridge": "Bridges: the request resembles a hazard, and these its condition",
+    "search": "Search: these resemble the request",
+}
+_STAGES = {
+    "recalled": ("Recalled", "bold green"),
+    "not_stored": ("Not stored", "bold red"),
+    "no_bridge": ("No bridge in the map", "bold red"),
+    "not_routed": ("Not routed", "bold red"),
+}
+
+
+def _words(text: str, id: str, *, in_text: bool = True) -> Text:
+    return Text.assemble(
+        output.text(showing.quoted(text), "bold"),
+        output.text(f" {id}", "cyan"),
+        output.text("" if in_text else " (did not fit the budget)", "yellow"),
+    )
+
+
+def _add_path(tree: Tree, path: Sequence[Step], end: Text) -> Tree:
+    """Paths that start alike share their branch. The last step leads to the fact, `end`."""
+    stops = [("", path[0].source), *((f"{step.link} ", step.target) for step in path[:-1])]
+    for link, name in stops:
+        label = Text.assemble(output.text(link, "dim"), output.text(" ".join(name.split())))
+        tree = next((child for child in tree.children if child.label == label), None) or tree.add(
+            label
+        )
+    return tree.add(Text.assemble(output.text(f"{path[-1].link} ", "dim"), end))
+
+
+def _add_trace(tree: Tree, trace: Trace) -> None:
+    words = _words(trace.item.text, trace.item.id, in_text=trace.in_text)
+    if trace.path:
+        _add_path(tree, trace.path, words)
+    else:
+        tree.add(words)
+
+
+def _paths(request: str, found: Explanation) -> Tree:
+    tree = Tree(output.text(showing.quoted(request), "bold"))
+    tree.add(output.text(f"Names: {', '.join(found.concepts) or 'nothing that the map knows'}"))
+    branch = tree.add(
+        output.text("Alerts" if found.alerts else "No alert, which does not mean safe")
+    )
+    printed = {trace.item.id for trace in found.traces if trace.in_text}
+    for alert in found.alerts:
+        words = _words(alert.fact.text, alert.fact.id, in_text=alert.fact.id in printed)
+        _add_path(branch, alert.path, words).add(showing.headline(alert))
+    alerted = {alert.fact.id for alert in found.alerts}
+    for via, heading in _LAYERS.items():
+        if traces := [t for t in found.traces if t.item.via == via and t.item.id not in alerted]:
+            branch = tree.add(output.text(heading))
+            for trace in traces:
+                _add_trace(branch, trace)
+    return tree
+
+
+def _verdict(verdict: Verdict) -> Tree:
+    tree = Tree(Text.assemble("Expected fact: ", output.text(*_STAGES[verdict.stage])))
+    tree.add(output.text(verdict.reason))
+    if fact := verdict.fact:
+        if verdict.path and verdict.cause != "alert":
+            _add_path(tree, verdict.path, _words(fact.text, fact.id))
+        else:
+            tree.add(_words(fact.text, fact.id))
+    elif verdict.message:
+        tree.add(output.text(f"Message {verdict.message}"))
+    return tree
+
+
+def why(
+    scope: Scope,
+    words: inputs.Words = None,
+    expect: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FACT", help="A fact's id, or the user's words: say what became of it."
+        ),
+    ] = None,
+    budget: Annotated[
+        int, typer.Option(metavar="TOKENS", help="The budget of the recall in question.")
+    ] = 1000,
+) -> None:
+    """Draw the paths from a request to what it recalls."""
+    request = inputs.text(words)
+    with scope.memory() as memory:
+        found = memory.why(request, expect=expect, budget=budget)
+    looked = showing.was_active(found.status, "nothing was looked up")
+    if found.needs_consent:
+        output.note(
+            f"Something about {', '.join(found.needs_consent)} was withheld for lack of consent."
+        )
+    if scope.as_json:
+        output.print_json(found)
+        return
+    if looked:
+        output.show(_paths(request, found))
+    if found.expected:
+        output.say()
+        output.show(_verdict(found.expected))
+
+
+VERBS: list[Callable[..., None]] = [why]
