@@ -40,6 +40,7 @@ from graphmem.model import (
 
 if TYPE_CHECKING:
     from graphmem.admin import Admin
+    from graphmem.async_memory import AsyncMemory
     from graphmem.language.embedder import Embedder
     from graphmem.language.llm import LLM
     from graphmem.memory import Memory
@@ -49,6 +50,7 @@ __all__ = [
     "AccessError",
     "Admin",
     "Alert",
+    "AsyncMemory",
     "Check",
     "Counts",
     "Embedder",
@@ -81,6 +83,7 @@ __all__ = [
 # Loaded on first use, so that `graphmem --help` does not wait for NumPy and SQLAlchemy.
 _LAZY = {
     "Admin": "admin",
+    "AsyncMemory": "async_memory",
     "Embedder": "language.embedder",
     "LLM": "language.llm",
     "Memory": "memory",

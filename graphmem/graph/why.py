@@ -175,10 +175,8 @@ class _Inquiry:
         return silence
 
     def _was_wanted(self, is_it: Callable[[Item], bool]) -> bool:
-        """Whether a bridge or a good match reached it. The profile has no regard to the request."""
-        return any(is_it(c.item) and c.item.via == "bridge" for c in self._ranking) or any(
-            is_it(item) and item.via != "profile" for item in self.recall.omitted
-        )
+        """Whether it is rated above what only fills spare room."""
+        return any(is_it(c.item) and c.score >= route.USED_FROM for c in self._ranking)
 
     def _no_room(self, is_it: Callable[[Item], bool]) -> str:
         place = next((n for n, c in enumerate(self._ranking, start=1) if is_it(c.item)), None)
