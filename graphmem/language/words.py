@@ -4,13 +4,10 @@ import re
 import threading
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import pairwise
+from typing import NamedTuple
 
 import Stemmer
-
-if TYPE_CHECKING:
-    from spacy.language import Language
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\u0e00-\u0e7f"
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0980-\u0dff"
@@ -18,13 +15,40 @@ UNSPACED = re.compile(f"[{_UNSPACED}]")
 _PIECE = re.compile(rf"[{_UNSPACED}]|\d+|(?:[^\W\d_{_UNSPACED}]|[{_MARKS}])+|[^\w\s]")
 _LINE = re.compile(r"[^\n\r。！？]+[。！？]*")
 _ACCENT = re.compile("[\u0300-\u036f]")
-# spaCy's affix rules are quadratic in the length of an unbroken run, and no word is this long.
-_OVERLONG = re.compile(r"\S{80,}")
+_OVERLONG = re.compile(r"\S{80,}")  # No word is this long.
 _SAME = {"&": "and", "’": "'", "“": '"', "”": '"', "–": "-", "、": ",", "。": ".", "ı": "i"}
-# spaCy reads these as contractions, but people mean a document and a weekday.
-_NOT_CONTRACTIONS = {"id", "Id", "wed", "Wed"}
 
-_lock = threading.Lock()
+_HOSTS = "i|we|you|they|he|she|it|who|that|there|what"
+_NEGATED = "ai|are|ca|could|did|does|do|had|has|have|is|must|need|sha|should|was|were|wo|would"
+_CONTRACTION = rf"""
+    (?P<verb>[a-z]+(?=n't) | (?:{_NEGATED})(?=nt) | can(?=not)) n[o']?t
+  | (?P<host>(?:{_HOSTS})(?=') | i(?=m|ve) | (?:you|they)(?=re|ve|ll|d) | we(?=ve) | it(?=ll))
+    '?(?P<clitic>m|re|ve|ll|d)
+  | (?P<owner>[a-z]+(?='s) | he|she|that|there|what|who|where|how) '?s
+  | (?P<slurred>gon(?=na) | got(?=ta)) [nt]a
+"""
+_TOKEN = re.compile(
+    rf"(?:{_CONTRACTION})(?![^\W_]) | (?<=[^\W_])(?P<suffix>'s)(?![^\W_]) | {_PIECE.pattern}",
+    re.VERBOSE | re.IGNORECASE,
+)
+_IN_FULL = {
+    **{"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would"},
+    **{"ca": "can", "wo": "will", "gon": "going"},
+}
+_ABBREVIATIONS = (
+    "Dr|Mr|Mrs|Ms|Prof|St|Mt|Jr|Gen|Gov|Rev|Sen|Co|Corp|Inc|Ltd|Bros|vs|"
+    "Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sep|Sept|Oct|Nov|Dec"
+)
+# The first group takes the stops that end nothing: an ellipsis, a title, "e.g." and initials.
+_STOP = re.compile(
+    rf"""
+    (\.\.+ | \b(?:{_ABBREVIATIONS}|Ph\.D)\. | (?<![^\W\d_])(?:[A-Za-z]\.){{2,}}
+      | (?<![a-z]{{2}}\ )(?<![\w'-])(?!I\.)[A-Za-z]\.(?=\ ))
+  | (?:[.!?][.!?"”')\]*]*(?=\s) | (?<=[a-z]{{2}})[.!?](?=[A-Z][a-z ']))
+    """,
+    re.VERBOSE,
+)
+
 _stemmers = threading.local()
 
 
@@ -41,24 +65,6 @@ class Word(NamedTuple):
 
 
 Words = Sequence[Word]
-
-
-@cache
-def _pipeline() -> "Language":
-    import spacy
-
-    nlp = spacy.blank("en")
-    rules = nlp.tokenizer.rules  # type: ignore[union-attr]
-    kept = {text: rule for text, rule in rules.items() if text not in _NOT_CONTRACTIONS}
-    nlp.tokenizer.rules = kept  # type: ignore[union-attr]
-    nlp.add_pipe("sentencizer")
-    nlp.max_length = 2**31
-    return nlp
-
-
-@cache
-def _special_cases() -> frozenset[str]:
-    return frozenset(_pipeline().tokenizer.rules)  # type: ignore[union-attr]
 
 
 def fold(text: str) -> str:
@@ -94,43 +100,28 @@ def _pieces(text: str, offset: int) -> Iterator[Word]:
         yield Word(fold(piece[0]), offset + piece.start(), offset + piece.end())
 
 
-def _spaced_sentences(line: str, offset: int) -> Iterator[list[Word]]:
-    nlp = _pipeline()
-    line = _OVERLONG.sub(lambda run: " " * len(run[0]), line.replace("’", "'"))
-    # The zone frees the words afterwards; spaCy would otherwise keep every one for good.
-    with _lock, nlp.memory_zone():
-        tokens = [(t.text, t.norm_, offset + t.idx, t.is_sent_start) for t in nlp(line)]
-    words: list[Word] = []
-    for index, (text, norm, start, opens) in enumerate(tokens):
-        if opens and words:
-            yield words
-            words = []
-        end = start + len(text)
-        joined_left = index > 0 and tokens[index - 1][2] + len(tokens[index - 1][0]) == start
-        joined_right = index + 1 < len(tokens) and tokens[index + 1][2] == end
-        lower = text.lower()
-        if lower == "'s" or (lower == "s" and joined_left):
-            words.append(Word("'s", start, end))
-        elif joined_left and lower in _CLITICS and words and words[-1].norm in _CLITIC_HOSTS:
-            words.append(Word(_CLITICS[lower], start, end))
-        elif joined_left and lower in ("n't", "nt"):
-            words.append(Word("not", start, end))
-        elif joined_right and lower in ("ca", "wo") and tokens[index + 1][1] == "not":
-            words.append(Word({"ca": "can", "wo": "will"}[lower], start, end))
-        elif norm in ("going", "to") and lower in ("gon", "na", "ta") and text.isalpha():
-            words.append(Word(norm, start, end))
+def _spaced_words(line: str, start: int, end: int, offset: int) -> list[Word]:
+    words = []
+    for token in _TOKEN.finditer(line, start, end):
+        first, last = offset + token.start(), offset + token.end()
+        if not token.lastgroup:
+            words.append(Word(fold(token[0]), first, last))
+        elif token["suffix"]:
+            words.append(Word("'s", first, last))
         else:
-            words.extend(_pieces(text, start))
-    if words:
-        yield words
+            head = (token["verb"] or token["host"] or token["owner"] or token["slurred"]).lower()
+            tail = {"verb": "not", "owner": "'s", "slurred": "to"}.get(token.lastgroup)
+            middle = first + len(head)
+            words.append(Word(head if token["owner"] else _IN_FULL.get(head, head), first, middle))
+            words.append(Word(tail or _IN_FULL[fold(token["clitic"])], middle, last))
+    return words
 
 
-_CLITIC_HOSTS = {"i", "we", "you", "they", "he", "she", "it", "who", "that", "there", "what"}
-_CLITICS = {
-    mark + short: full
-    for short, full in {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would"}.items()
-    for mark in ("", "'")
-}
+def _spaced_sentences(line: str, offset: int) -> Iterator[list[Word]]:
+    line = _OVERLONG.sub(lambda run: " " * len(run[0]), line.replace("’", "'"))
+    ends = (stop.end() for stop in _STOP.finditer(line) if not stop[1])
+    for start, end in pairwise((0, *ends, len(line))):
+        yield _spaced_words(line, start, end, offset)
 
 
 def sentences(text: str) -> list[list[Word]]:
@@ -150,9 +141,6 @@ def sentences(text: str) -> list[list[Word]]:
 
 def norms(phrase: str) -> list[str]:
     """The normalised words of a name or cue, as `sentences` would give them."""
-    plain = phrase.lower().split()
-    if all(w.isascii() and w.isalpha() and w not in _special_cases() for w in plain):
-        return plain
     return [word.norm for words in sentences(phrase) for word in words]
 
 
