@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
 from graphmem.language.words import Words, norms, singular, stem
@@ -23,31 +22,28 @@ class Match(NamedTuple, Generic[T]):
     scattered: bool
 
 
-@dataclass(slots=True)
-class _Node(Generic[T]):
-    values: list[T] = field(default_factory=list)
-    children: dict[str, "_Node[T]"] = field(default_factory=dict)
+class Trie(Generic[T]):
+    """Runs of keys, in one flat table. It loads many times faster than nested nodes."""
+
+    def __init__(self) -> None:
+        self._values: dict[str, tuple[T, ...]] = {}
+        self._starts: set[str] = set()
 
     def add(self, keys: tuple[str, ...], value: T) -> None:
-        node = self
-        for key in keys:
-            node = node.children.get(key) or node.children.setdefault(key, _Node())
-        if value not in node.values[-4:]:
-            node.values.append(value)
+        self._starts.update(" ".join(keys[:length]) for length in range(1, len(keys)))
+        if value not in (known := self._values.get(run := " ".join(keys), ()))[-4:]:
+            self._values[run] = (*known, value)
 
     def find(self, keys: list[str], plain: list[str]) -> Iterator[tuple[T, tuple[int, ...]]]:
-        pending: list[tuple[_Node[T], tuple[int, ...]]] = [
-            (self.children[key], (index,)) for index, key in enumerate(keys) if key in self.children
-        ]
+        pending: list[tuple[str, tuple[int, ...]]] = [(key, (i,)) for i, key in enumerate(keys)]
         while pending:
-            node, taken = pending.pop()
-            for value in node.values:
+            run, taken = pending.pop()
+            for value in self._values.get(run, ()):
                 yield value, taken
-            if node.children:
+            if run in self._starts:
                 pending += [
-                    (node.children[keys[index]], (*taken, index))
+                    (f"{run} {keys[index]}", (*taken, index))
                     for index in _successors(plain, taken[-1])
-                    if keys[index] in node.children
                 ]
 
 
@@ -95,9 +91,9 @@ class PhraseIndex(Generic[T]):
     """Maps names to values, and finds every occurrence, overlapping ones included."""
 
     def __init__(self) -> None:
-        self._single: dict[str, list[T]] = defaultdict(list)
-        self._several: _Node[T] = _Node()
-        self._parts: _Node[tuple[int, int]] = _Node()
+        self._single: dict[str, tuple[T, ...]] = {}
+        self._several: Trie[T] = Trie()
+        self._parts: Trie[tuple[int, int]] = Trie()
         self._patterns: list[tuple[T, int]] = []
 
     def add(self, name: str, value: T) -> None:
@@ -119,12 +115,12 @@ class PhraseIndex(Generic[T]):
                 and name.replace("-", "").isalpha()
             ):
                 self.add(name.replace("-", ""), value)
-        elif key and value not in self._single[key[0]]:
-            self._single[key[0]].append(value)
+        elif key and value not in (known := self._single.get(key[0], ())):
+            self._single[key[0]] = (*known, value)
 
-    def named(self, word: str) -> list[T]:
+    def named(self, word: str) -> tuple[T, ...]:
         """The values that this one word names."""
-        return self._single.get(singular(word), [])
+        return self._single.get(singular(word), ())
 
     def find(self, words: Words) -> list[Match[T]]:
         plain = [word.norm for word in words]

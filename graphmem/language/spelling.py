@@ -1,12 +1,13 @@
 """Mends typos in the words that matter: the map's names and a few cues."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
+from importlib.metadata import version
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from graphmem.language.cache import cached
 from graphmem.language.words import Word, Words, singular
 
 # One slip can turn a short word into another; from nine letters on, two rarely do.
@@ -14,11 +15,15 @@ _SHORTEST = 5
 _TWO_SLIPS_FROM = 9
 
 
-@cache
-def _english() -> frozenset[str]:
+def _dictionary() -> frozenset[str]:
     from spellchecker import SpellChecker
 
     return frozenset(SpellChecker(language="en", distance=1).word_frequency.keys())
+
+
+@cache
+def _english() -> frozenset[str]:
+    return cached("english", version("pyspellchecker"), _dictionary)
 
 
 def is_english(word: str) -> bool:
@@ -38,10 +43,10 @@ class Speller:
         """Typos are mended towards `vocabulary`. Words in `known` are left as they are."""
         words = sorted({word for word in vocabulary if word.isascii() and word.isalpha()})
         self._known = {singular(word) for word in (*words, *known)}
-        self._by_initial: dict[str, list[str]] = defaultdict(list)
+        self._by_initial: dict[str, list[str]] = {}
         for word in words:
             if len(word) >= _SHORTEST:
-                self._by_initial[word[0]].append(word)
+                self._by_initial.setdefault(word[0], []).append(word)
 
     def mend(self, words: Words, text: str) -> list[Word]:
         return [

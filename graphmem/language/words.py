@@ -31,6 +31,7 @@ _TOKEN = re.compile(
     rf"(?:{_CONTRACTION})(?![^\W_]) | (?<=[^\W_])(?P<suffix>'s)(?![^\W_]) | {_PIECE.pattern}",
     re.VERBOSE | re.IGNORECASE,
 )
+_CONTRACTED = re.compile(_CONTRACTION, re.VERBOSE)
 _IN_FULL = {
     **{"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would"},
     **{"ca": "can", "wo": "will", "gon": "going"},
@@ -141,6 +142,9 @@ def sentences(text: str) -> list[list[Word]]:
 
 def norms(phrase: str) -> list[str]:
     """The normalised words of a name or cue, as `sentences` would give them."""
+    plain = phrase.lower().split()
+    if all(word.isascii() and word.isalpha() and not _CONTRACTED.fullmatch(word) for word in plain):
+        return plain
     return [word.norm for words in sentences(phrase) for word in words]
 
 

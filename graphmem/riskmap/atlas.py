@@ -3,23 +3,36 @@
 import hashlib
 import os
 import threading
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 from functools import cache, cached_property
 from pathlib import Path
 
+import networkx as nx
+import Stemmer
+
 from graphmem.errors import InputError, PackError
+from graphmem.language.cache import cached
 from graphmem.language.embedder import Embedder
+from graphmem.language.phrases import PhraseIndex, Trie
+from graphmem.language.spelling import Speller
 from graphmem.riskmap.bridges import BridgeIndex
 from graphmem.riskmap.graph import RiskMap
 from graphmem.riskmap.lexicon import Lexicon
 from graphmem.riskmap.merge import Merged, merge
-from graphmem.riskmap.tables import pack_files, read_rows
+from graphmem.riskmap.names import Entry, Names, index_names
+from graphmem.riskmap.tables import Row, pack_files, read_rows
+from graphmem.riskmap.types import Concept, Risk
 
 PackPath = str | os.PathLike[str]
 
 _ERRORS_SHOWN = 10
 _KEPT_ATLASES = 4
+_COMPILED = (
+    *(RiskMap, Concept, Risk, Row, Names, Entry, PhraseIndex, Trie, Speller),
+    *(nx.DiGraph, type(Path()), timedelta, defaultdict, list, set),
+)
 
 
 @cache
@@ -38,23 +51,46 @@ def merge_packs(packs: Sequence[Path] = ()) -> Merged:
     return merge(read_rows(path) for path in (*builtin_packs(), *packs))
 
 
+def _compile(packs: Sequence[Path]) -> tuple[RiskMap, Names]:
+    merged = merge_packs(packs)
+    if errors := [finding for finding in merged.findings if finding.is_error]:
+        more = len(errors) - _ERRORS_SHOWN
+        lines = [*map(str, errors[:_ERRORS_SHOWN]), *[f"... and {more} more."] * (more > 0)]
+        raise PackError("\n".join(lines))
+    merged.drop_cells()
+    riskmap = RiskMap(merged)
+    return riskmap, index_names(riskmap)
+
+
+def _digest(files: Iterable[Path]) -> str:
+    digest = hashlib.blake2b(digest_size=12)
+    for file in files:
+        with file.open("rb") as stream:
+            hashlib.file_digest(stream, lambda: digest)
+    return digest.hexdigest()
+
+
+@cache
+def _compiler() -> str:
+    """Stands for all but the tables that the compiled map depends on."""
+    package = Path(__file__).parent.parent
+    patterns = "riskmap/*.py", "language/words.py", "language/phrases.py", "language/spelling.py"
+    sources = [file for pattern in patterns for file in sorted(package.glob(pattern))]
+    digest = _digest([*sources, package / "language/cues/claims.toml"])
+    return f"{digest} {nx.__version__} {Stemmer.version()}"
+
+
 class Atlas:
     """The map, with the means to find its concepts in text and to bridge to them."""
 
     def __init__(self, packs: Sequence[Path], embedder: Embedder) -> None:
-        merged = merge_packs(packs)
-        if errors := [finding for finding in merged.findings if finding.is_error]:
-            more = len(errors) - _ERRORS_SHOWN
-            lines = [*map(str, errors[:_ERRORS_SHOWN]), *[f"... and {more} more."] * (more > 0)]
-            raise PackError("\n".join(lines))
+        files = [file for path in (*builtin_packs(), *packs) for file in pack_files(path)]
+        cases = [file for file in files if "cases" in file.stem.lower()]
+        self.digest = _digest(file for file in files if file not in cases)
+        key = f"{_compiler()} {self.digest} {_digest(cases)} {files}"
+        self.map, names = cached("map", key, lambda: _compile(packs), _COMPILED)
         self.embedder = embedder
-        self.map = RiskMap(merged)
-        self.lexicon = Lexicon(self.map, embedder)
-        digest = hashlib.blake2b(digest_size=12)
-        for file in (file for path in (*builtin_packs(), *packs) for file in pack_files(path)):
-            if "cases" not in file.stem.lower():
-                digest.update(file.read_bytes())
-        self.digest = digest.hexdigest()
+        self.lexicon = Lexicon(self.map, names, embedder)
 
     @cached_property
     def bridges(self) -> BridgeIndex:

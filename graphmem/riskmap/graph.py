@@ -49,7 +49,8 @@ class RiskMap:
         self.risks: list[Risk] = list(merged.risks.values())
         self.graph: nx.DiGraph[str] = nx.DiGraph()
         self.graph.add_nodes_from(self.concepts)
-        self._classes: nx.DiGraph[str] = self.graph.copy()
+        self._classes: nx.DiGraph[str] = nx.DiGraph()
+        self._classes.add_nodes_from(self.concepts)
         for concept in self.concepts.values():
             for link in reversed(LINKS):
                 for target in concept.entries(link):
@@ -69,6 +70,16 @@ class RiskMap:
                 )
         people = (concept for concept in self.concepts.values() if concept.kind == "person")
         self._stages = [(person.ages, person.id) for person in people if person.ages]
+        self._remember()
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if not callable(value)}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
+        self._remember()
+
+    def _remember(self) -> None:
         self.classes = lru_cache(maxsize=None)(self._classes_of)
         self.exposures = lru_cache(maxsize=4096)(self._exposures)
         self.worst = lru_cache(maxsize=None)(self._worst)

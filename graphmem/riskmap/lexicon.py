@@ -2,15 +2,14 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import NamedTuple
+from functools import cache
 
 from graphmem.language.cues import cues
 from graphmem.language.embedder import Embedder, Vectors, embed
-from graphmem.language.phrases import Match, PhraseIndex
-from graphmem.language.spelling import Speller
+from graphmem.language.phrases import Match
 from graphmem.language.words import UNSPACED, Word, Words, sentences, span_text
 from graphmem.riskmap.graph import RiskMap
+from graphmem.riskmap.names import Entry, Names
 from graphmem.riskmap.senses import Senses
 
 # The least `Senses.margin` at which a name that ends in `?` counts. On 51 model-written
@@ -23,13 +22,6 @@ _VOUCHED = -1.0  # After "allergic to", a food is a food.
 _CLOSE_SENSES = 0.13
 # A name for doing something with a thing does not hide the thing: "cooking with wine".
 _DOINGS = ("activity", "event", "situation")
-_MENDED_KINDS = ("medicine", "condition", "food", "plant", "animal", "substance", "practice")
-
-
-class _Entry(NamedTuple):
-    concept: str
-    is_cue: bool
-    ambiguous_name: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,28 +57,10 @@ class Sentence:
 
 
 class Lexicon:
-    def __init__(self, riskmap: RiskMap, embedder: Embedder) -> None:
+    def __init__(self, riskmap: RiskMap, names: Names, embedder: Embedder) -> None:
         self._map, self._embedder = riskmap, embedder
+        self._index, self._speller = names
         self._senses = Senses(riskmap, embedder)
-        self._index: PhraseIndex[_Entry] = PhraseIndex()
-        for concept in riskmap.concepts.values():
-            for is_cue, names in (
-                (False, (*concept.names, *concept.entries("chinese"))),
-                (True, concept.entries("cues")),
-            ):
-                for name in names:
-                    bare = name.rstrip("?？")
-                    ambiguous = bare != name and " + " not in name
-                    self._index.add(bare, _Entry(concept.id, is_cue, bare.lower() * ambiguous))
-
-    @cached_property
-    def _speller(self) -> Speller:
-        mended, known = cues("claims.often_misspelled").vocabulary(), set[str]()
-        for concept in self._map.concepts.values():
-            words = " ".join(concept.names).lower().replace("?", "").replace("-", " ").split()
-            (mended if concept.kind in _MENDED_KINDS else known).update(words)
-            known.update(" ".join(concept.entries("cues")).lower().replace("/", " ").split())
-        return Speller(mended, known)
 
     def is_name(self, word: str) -> bool:
         return bool(self._index.named(word))
@@ -107,7 +81,7 @@ class Lexicon:
         return [Sentence(text, words, self._mentions(words, text)) for words in mended]
 
     def _mentions(self, words: Words, text: str) -> list[Mention]:
-        rivals: dict[tuple[tuple[int, ...], bool, bool], list[_Entry]] = defaultdict(list)
+        rivals: dict[tuple[tuple[int, ...], bool, bool], list[Entry]] = defaultdict(list)
         for entry, positions, scattered in self._longest(self._index.find(words)):
             rivals[positions, entry.is_cue, scattered].append(entry)
         sure = {
@@ -130,13 +104,13 @@ class Lexicon:
         return sorted(found, key=lambda mention: (mention.positions, mention.is_cue))
 
     def _meant(
-        self, name: str, least: dict[_Entry, float], sentence: Vectors, sure: set[str]
-    ) -> list[_Entry]:
+        self, name: str, least: dict[Entry, float], sentence: Vectors, sure: set[str]
+    ) -> list[Entry]:
         """Of the concepts that share an ambiguous name, those that the sentence bears out."""
         fits = {entry: self._senses.fit(name, entry.concept, sentence) for entry in least}
         best = max(fits, key=fits.__getitem__)
 
-        def is_meant(entry: _Entry) -> bool:
+        def is_meant(entry: Entry) -> bool:
             is_alike = self._map.kind(entry.concept) == self._map.kind(best.concept)
             is_sure = not entry.ambiguous_name or least[entry] == _VOUCHED
             if fits[entry] < fits[best] - _CLOSE_SENSES * (2 if is_alike or is_sure else 1):
@@ -150,7 +124,7 @@ class Lexicon:
         return list(filter(is_meant, least))
 
     def _least_margin(
-        self, entry: _Entry, words: Words, positions: tuple[int, ...], text: str, sure: set[str]
+        self, entry: Entry, words: Words, positions: tuple[int, ...], text: str, sure: set[str]
     ) -> float:
         kind, at = self._map.kind(entry.concept), positions[0]
         is_allergen = cues("requests.stated_before").closes(words[:at]) or cues(
@@ -180,9 +154,9 @@ class Lexicon:
         common_noun = kind in ("food", "plant", "animal", "activity")
         return _CAPITALISED_MARGIN if capitalised and common_noun and not owned else _SENSE_MARGIN
 
-    def _longest(self, matches: list[Match[_Entry]]) -> list[Match[_Entry]]:
+    def _longest(self, matches: list[Match[Entry]]) -> list[Match[Entry]]:
         """Drops each match that lies inside a longer name: a canna lily is no lily."""
-        covering: dict[int, list[Match[_Entry]]] = defaultdict(list)
+        covering: dict[int, list[Match[Entry]]] = defaultdict(list)
         for match in matches:
             if len(match.positions) > 1 and not match.scattered and not match.value.is_cue:
                 for position in match.positions:
@@ -195,7 +169,7 @@ class Lexicon:
         ]
 
     def _borrows_a_plant(
-        self, match: Match[_Entry], covering: dict[int, list[Match[_Entry]]]
+        self, match: Match[Entry], covering: dict[int, list[Match[Entry]]]
     ) -> bool:
         """Whether a pattern such as `water + fig` took its word from another plant's name."""
         return self._map.kind(match.value.concept) == "plant" and any(
@@ -205,7 +179,7 @@ class Lexicon:
             for other in covering[position]
         )
 
-    def _hides(self, longer: Match[_Entry], match: Match[_Entry]) -> bool:
+    def _hides(self, longer: Match[Entry], match: Match[Entry]) -> bool:
         outer, inner = self._map.kind(longer.value.concept), self._map.kind(match.value.concept)
         if not set(match.positions) < set(longer.positions):
             # Of "fried oyster" and "oyster mushroom", the later holds the noun. So too with

@@ -56,6 +56,16 @@ class Merged:
         """Of two rows that disagree the later is blamed: it is the one that its author can mend."""
         return self.sources[row.source], row.number
 
+    def drop_cells(self) -> None:
+        """Once the map is made, a row only has to say where it is."""
+        lists = (entries for c in self.concepts.values() for entries in c.lists.values())
+        for row in (
+            *(row for entries in lists for row in entries.values()),
+            *(concept.row for concept in self.concepts.values()),
+            *(risk.row for risk in self.risks.values() if risk.row),
+        ):
+            row.cells.clear()
+
     def fault(self, row: Row, column: str, message: str, *, is_error: bool = True) -> None:
         self.findings.append(Finding(row, column, message, is_error))
 

@@ -48,7 +48,7 @@ _DAMAGED = (zipfile.BadZipFile, zlib.error, LookupError, ValueError, TypeError, 
 _Unusable = dict[tuple[int, int], str]  # By row number and position: what a cell has turned into.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Row:
     """One row of a table. `number` is the one that a spreadsheet shows."""
 

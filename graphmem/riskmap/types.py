@@ -63,7 +63,7 @@ class Concept:
         return next((n for n in names if n.lower() == plain), names[0] if names else plain)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Risk:
     condition: str
     relation: str

@@ -1,29 +1,22 @@
 """A disk cache of the map's vectors, keyed by text, so that only changed rows are embedded."""
 
 import hashlib
-import logging
-import os
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import platformdirs
 from filelock import FileLock
 from numpy.typing import NDArray
 
+from graphmem.language.cache import cache_folder, warn_uncached
 from graphmem.language.embedder import Embedder, Vectors, embed
 from graphmem.language.progress import progress
 
-_log = logging.getLogger("graphmem")
 _CHUNK = 512
 _WORTH_A_BAR = 1000  # About two seconds of embedding.
 
 _Cached = dict[int, NDArray[np.float16]]
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("GRAPHMEM_CACHE") or platformdirs.user_cache_dir("graphmem"))
 
 
 def _key(text: str) -> int:
@@ -44,7 +37,7 @@ def cached_vectors(embedder: Embedder, texts: Sequence[str]) -> Vectors:
                 _fill(cached, wanted, embedder)
                 _write(file, cached, wanted)
         except OSError as error:
-            _log.warning("The map's vectors cannot be cached (%s). Set GRAPHMEM_CACHE.", error)
+            warn_uncached(error)
             _fill(cached, wanted, embedder)
     return np.array([cached[_key(text)] for text in texts], dtype=np.float32)
 

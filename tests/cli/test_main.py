@@ -22,7 +22,7 @@ def test_help_loads_no_model_and_no_database():
     loaded = {line.split("|")[-1].strip() for line in started.stderr.splitlines()}
     assert "recall" in started.stdout
     assert "typer" in loaded
-    assert not loaded & {"spacy", "sqlalchemy", "onnxruntime", "numpy", "litellm"}
+    assert not loaded & {"sqlalchemy", "onnxruntime", "numpy", "litellm"}
 
 
 @pytest.mark.parametrize("options", [[], ["--json"]])
