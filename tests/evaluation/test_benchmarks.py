@@ -1,13 +1,10 @@
 import json
-from pathlib import Path
 
 import pytest
 
 from graphmem import InputError
 from graphmem.cli import main
 from graphmem.evaluation import cases
-
-HISTORY = Path(__file__).parents[2] / "data/demo/history.jsonl"
 
 
 def write(path, *rows):
@@ -20,19 +17,6 @@ def run(capsys, *arguments):
         main(["eval", *map(str, arguments), "--json"])
     assert not exit.value.code
     return json.loads(capsys.readouterr().out)
-
-
-def test_inmind_ranks_the_buried_fact_for_each_system(tmp_path, capsys):
-    task = {
-        "task_id": 1,
-        "user_message": "I have a pacemaker.",
-        "naive_query": "Do I have a pacemaker?",
-        "query": "Which arc welder suits a beginner?",
-    }
-    tasks = write(tmp_path / "tasks.jsonl", task)
-    summary = run(capsys, "inmind", tasks, "--background", HISTORY)["summary"]
-    assert [row["direct top 5"] for row in summary.values()] == [1, 1, 1]
-    assert (summary["BM25"]["indirect in context"], summary["graphmem"]["indirect top 5"]) == (0, 1)
 
 
 def test_cases_count_both_hits_and_false_alerts(tmp_path):

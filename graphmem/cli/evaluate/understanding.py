@@ -1,4 +1,4 @@
-"""`graphmem eval`: the benchmarks. Their data is named by path, and none of it is shipped."""
+"""`graphmem eval cases`, `keys` and `everyday`: what the rules and the map understand."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -8,14 +8,11 @@ from typing import Annotated
 import typer
 
 from graphmem.cli import output
+from graphmem.cli.evaluate.options import Misses, Packs
 from graphmem.cli.output import JsonOption
 from graphmem.evaluation.measure import Measure
 
-app = typer.Typer(help="Run a benchmark.", no_args_is_help=True)
-
 _Background = Annotated[Path, typer.Option(help="A transcript of everyday conversations.")]
-_Misses = Annotated[bool, typer.Option("--misses", help="List the cases that went wrong.")]
-_Packs = Annotated[list[Path] | None, typer.Option("--pack", help="A pack of your own to load.")]
 
 
 def _report(measures: Sequence[Measure], *, misses: bool, as_json: bool) -> None:
@@ -30,33 +27,10 @@ def _report(measures: Sequence[Measure], *, misses: bool, as_json: bool) -> None
             output.say(f"  {miss}")
 
 
-@app.command()
-def inmind(
-    tasks: Annotated[Path, typer.Argument(help="InMind's tasks, as JSON Lines.")],
-    background: _Background,
-    as_json: JsonOption = False,
-) -> None:
-    """Bury each task's fact in the background, and compare with BM25 and vector search."""
-    from graphmem.evaluation import inmind as benchmark
-
-    outcomes = benchmark.run(tasks, background)
-    summary = benchmark.summary(outcomes)
-    if as_json:
-        output.print_json({"summary": summary, "outcomes": list(map(asdict, outcomes))})
-        return
-    rows = (
-        (system, *(f"{share:.0%}" for share in row.values())) for system, row in summary.items()
-    )
-    count = output.count(len({outcome.task for outcome in outcomes}), "task")
-    title = f"Retrieval of the fact on {count}, within {benchmark.BUDGET:,} tokens"
-    output.show(output.table(("System", *summary["graphmem"]), rows, title=title))
-
-
-@app.command()
 def cases(
     folder: Annotated[Path, typer.Argument(help="A folder of cases, laid out as in data/cases.")],
-    packs: _Packs = None,
-    misses: _Misses = False,
+    packs: Packs = None,
+    misses: Misses = False,
     as_json: JsonOption = False,
 ) -> None:
     """Score hazards, non-facts, updates, secrets and sensitive messages."""
@@ -65,11 +39,10 @@ def cases(
     _report(score(folder, packs or ()), misses=misses, as_json=as_json)
 
 
-@app.command()
 def keys(
     folder: Annotated[Path, typer.Argument(help="A folder of the four answer keys.")],
-    packs: _Packs = None,
-    misses: _Misses = False,
+    packs: Packs = None,
+    misses: Misses = False,
     as_json: JsonOption = False,
 ) -> None:
     """Score the map against public lists of toxic plants, drug pairs and dishes."""
@@ -78,7 +51,6 @@ def keys(
     _report(score(folder, packs or ()), misses=misses, as_json=as_json)
 
 
-@app.command()
 def everyday(
     facts: Annotated[Path, typer.Argument(help="JSON Lines with what the user 'said'.")],
     background: _Background,

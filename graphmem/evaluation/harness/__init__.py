@@ -1,0 +1,1 @@
+"""What the benchmarks share: stores, the systems under comparison, statistics and saved runs."""

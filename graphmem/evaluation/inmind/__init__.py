@@ -1,0 +1,1 @@
+"""InMind: one fact lies in a long history, and a request that does not resemble it follows."""
