@@ -13,7 +13,7 @@ from graphmem.errors import InputError, StoreError
 from graphmem.lifecycle import erasure, retention
 from graphmem.model import Counts, Erasure, Policy
 from graphmem.state import arguments
-from graphmem.state.access import CONSENT, DISMISSED, MEMBER, POLICY, read_policy
+from graphmem.state.access import CONSENT, DISMISSED, MEMBER, POLICY, as_policy, read_policy
 from graphmem.store import schema
 from graphmem.store.database import Database
 from graphmem.store.scope import SpaceKey
@@ -54,8 +54,7 @@ class Admin:
         return self._opened
 
     def policy(self) -> Policy:
-        with self._database.read(self._key) as space:
-            return read_policy(space)
+        return read_policy(self._database, self._key.tenant)
 
     def set_policy(
         self,
@@ -68,7 +67,7 @@ class Admin:
         """Changes the settings that are given. Then erases, in every space, what is overdue."""
         now = clocks.read(self._clock)
         with self._database.write(self._key) as space:
-            policy = read_policy(space)
+            policy = as_policy(space.settings())
             if not isinstance(enabled, _Same):
                 if not isinstance(enabled, bool):
                     raise InputError(f"enabled must be True or False, not {enabled!r:.40}.")

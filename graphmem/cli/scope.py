@@ -2,8 +2,9 @@
 
 import getpass
 import inspect
+import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
@@ -13,6 +14,7 @@ from platformdirs import user_data_path
 
 from graphmem.cli import output
 from graphmem.errors import InputError
+from graphmem.store.location import is_url, read_location
 
 if TYPE_CHECKING:
     from graphmem import Admin, Memory
@@ -40,8 +42,9 @@ class Scope:
     """Which memory a command works on, and how it answers."""
 
     store: Annotated[
-        str | None, _option("store", "FILE", "The store. By default in your data folder.")
-    ] = None
+        str | None,
+        _option("store", "STORE", "A file or a PostgreSQL URL. By default in your data folder."),
+    ] = field(default=None, repr=False)  # A URL may hold a password.
     user: Annotated[
         str | None, _option("user", "NAME", "Whose memory. By default your login name.")
     ] = None
@@ -71,7 +74,7 @@ class Scope:
         from graphmem.memory import Memory
 
         store = self._store()
-        is_new = not Path(store).expanduser().exists()
+        is_new = not is_url(store) and not os.path.exists(read_location(store))  # noqa: PTH110
         memory = Memory(
             store,
             user=_login_name() if self.user is None else self.user,

@@ -17,11 +17,12 @@ from graphmem.writing.route import keep_waiting
 
 
 def _record(handle: Handle, categories: frozenset[str], *, given: bool) -> None:
+    policy = read_policy(handle.database, handle.home.tenant)
+    chosen = categories.intersection(policy.categories) if given else categories
+    if categories and not chosen:
+        refused = ", ".join(sorted(categories))
+        raise AccessError(f"The tenant's policy does not allow storing: {refused}.")
     with handle.database.write(handle.personal) as space:
-        chosen = categories.intersection(read_policy(space).categories) if given else categories
-        if categories and not chosen:
-            refused = ", ".join(sorted(categories))
-            raise AccessError(f"The tenant's policy does not allow storing: {refused}.")
         recorded = space.settings(handle.user).get(CONSENT, {})
         space.set(CONSENT, recorded | dict.fromkeys(chosen, given), handle.user)
         action = "grant" if given else "withdraw"

@@ -34,14 +34,16 @@ _ALWAYS = (
     ),
 )
 _UNSCRUBBED = Remnant(
-    "The erased words, in the store's files: another connection is reading an older state.",
-    "until it finishes, and then the next erasure, sleep() or last close()",
+    "The erased words, in the store's files: another connection is reading an older state, "
+    "or the disk has no room to rebuild them.",
+    "until that is over, and then the next erasure or sleep()",
 )
 
 
 def scrubbed(database: Database, erasure: Erasure) -> Erasure:
     complete = erasure.dry_run or database.scrub()
-    stays = dict.fromkeys([*erasure.stays, *[_UNSCRUBBED] * (not complete), *_ALWAYS])
+    always = *database.backend.remnants, *_ALWAYS
+    stays = dict.fromkeys([*erasure.stays, *[_UNSCRUBBED] * (not complete), *always])
     return replace(erasure, stays=list(stays), complete=complete)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from graphmem.lifecycle.inspection import events
@@ -18,6 +19,7 @@ def as_data(view: View) -> dict[str, Any]:
     from graphmem.lifecycle.archive import Archive
 
     handle, user, key = view.handle, view.handle.user, view.handle.home
+    consent = handle.database.glance(handle.personal, user).settings.get(CONSENT, {})
     with handle.database.read(key) as space:
         found = snapshot(handle.database, space)
         facts = {
@@ -25,19 +27,22 @@ def as_data(view: View) -> dict[str, Any]:
             for fact in sorted(found.ledger.facts.values(), key=lambda f: (f.created_at, f.id))
             if fact.author == user
         }
-        versions = space.rows_among(schema.versions.c.fact, facts)
+        versions = sorted(
+            space.rows_among(schema.versions.c.fact, facts), key=itemgetter("at", "id")
+        )
+        stones = schema.tombstones.c
         content = {
             "scope": {"tenant": key.tenant, "user": user, "kind": key.kind, "name": key.name},
-            "consent": space.sibling(handle.personal).settings(user).get(CONSENT, {}),
+            "consent": consent,
             "facts": list(facts.values()),
             "sources": [source for id in facts for source in found.ledger.sources.get(id, ())],
             "endings": [e for _, e in sorted(found.ledger.endings.items()) if e.author == user],
             "messages": [message for message in found.index.messages() if message.author == user],
-            "versions": [dict(row) for row in versions if row["kept_until"] > view.now],
-            "uses": list(map(dict, space.rows_among(schema.uses.c.fact, facts))),
+            "versions": [row for row in versions if row["kept_until"] > view.now],
+            "uses": sorted(space.rows_among(schema.uses.c.fact, facts), key=itemgetter("fact")),
             "dismissed": space.settings(user).get(DISMISSED, []),
-            "tombstones": list(
-                map(dict, space.rows(schema.tombstones, schema.tombstones.c.author == user))
+            "tombstones": space.rows(
+                schema.tombstones, stones.author == user, order=stones.fingerprint
             ),
             "log": [event.to_dict() for event in events(space, user)],
         }

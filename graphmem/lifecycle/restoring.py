@@ -101,7 +101,8 @@ class _Restorer:
         uses = {use.fact: use.model_dump() for use in archive.uses if use.fact in facts}
         space.insert(schema.uses, uses.values())
         versions = {v.id: admission.fields(v) for v in archive.versions if v.fact in facts}
-        allowed = (v for v in versions.values() if admission.allows_text(v["text"]))
+        allowed = [v for v in versions.values() if admission.allows_text(v["text"])]
+        self.change.rewritten |= bool(allowed)  # Caches know when the next version expires.
         space.insert(schema.versions, ({**version, "reading": {}} for version in allowed))
 
     def _choices(self, restored: Collection[MessageRecord]) -> None:
@@ -117,11 +118,11 @@ class _Restorer:
         events = {event.id: event.model_dump() for event in archive.log}
         for row in space.rows_among(schema.events.c.id, events):
             del events[row["id"]]
-        for position, event in enumerate(events.values(), space.next_position(schema.events)):
+        for event in events.values():
             is_own = event["actor"] == archive.scope.get("user")
-            event.update(position=position, actor=self.change.user if is_own else "restored")
+            event["actor"] = self.change.user if is_own else "restored"
             event["detail"].pop("undo", None)  # A file must not tell `undo` what to do.
-        space.insert(schema.events, events.values())
+        space.append_events(events.values())
 
 
 def _lacks(stored: MessageRecord, text: str) -> bool:

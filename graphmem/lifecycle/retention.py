@@ -12,47 +12,57 @@ from graphmem.store.scope import SpaceKey
 from graphmem.writing.replay import bury
 from graphmem.writing.storing import remove_messages
 
-_NEXT_EXPIRY = "next version to expire"
+_NEXT_EXPIRY, _OLDEST = "next version to expire", "oldest that retention covers"
 
 
 def _cutoff(policy: Policy, now: datetime) -> datetime | None:
     return None if policy.retention_days is None else now - timedelta(days=policy.retention_days)
 
 
-def _old_facts(found: Snapshot, cutoff: datetime) -> list[str]:
-    """Neither stated nor confirmed since."""
-    return [f.id for f in found.ledger.facts.values() if max(f.created_at, f.stated_at) < cutoff]
+def _fact_ages(found: Snapshot) -> dict[str, datetime]:
+    """When each was last stated or confirmed."""
+    return {f.id: max(f.created_at, f.stated_at) for f in found.ledger.facts.values()}
 
 
-def _old_endings(found: Snapshot, cutoff: datetime) -> list[str]:
+def _ending_ages(found: Snapshot) -> dict[str, datetime]:
     """An ending is as old as its message, unless it has outlived that."""
     pairs = ((e, found.index.get(e.message)) for e in found.ledger.endings.values())
-    return [e.id for e, said in pairs if (said.stored_at if said else e.stated_at) < cutoff]
+    return {e.id: said.stored_at if said else e.stated_at for e, said in pairs}
+
+
+def _before(cutoff: datetime, ages: dict[str, datetime]) -> list[str]:
+    return [id for id, time in ages.items() if time < cutoff]
 
 
 def _next_expiry(database: Database, found: Snapshot) -> datetime | None:
-    if found.head and _NEXT_EXPIRY not in found.derived:
+    """Whatever adds a version also rewrites, and so clears the memo."""
+    if found.head and _NEXT_EXPIRY not in found.memo:
         with database.read(found.key) as space:
             rows = space.rows(schema.versions, order=schema.versions.c.kept_until, limit=1)
-        found.derived[_NEXT_EXPIRY] = rows[0]["kept_until"] if rows else None
-    return found.derived.get(_NEXT_EXPIRY)
+        found.memo[_NEXT_EXPIRY] = rows[0]["kept_until"] if rows else None
+    return found.memo.get(_NEXT_EXPIRY)
+
+
+def _oldest(found: Snapshot) -> datetime | None:
+    if _OLDEST not in found.derived:
+        ages = *_fact_ages(found).values(), *_ending_ages(found).values(), found.index.oldest
+        found.derived[_OLDEST] = min(filter(None, ages), default=None)
+    return found.derived.get(_OLDEST)
 
 
 def is_due(database: Database, found: Snapshot, policy: Policy, now: datetime) -> bool:
     if (expiry := _next_expiry(database, found)) and expiry <= now:
         return True
-    if not (cutoff := _cutoff(policy, now)):
-        return False
-    has_old_messages = found.index.oldest is not None and found.index.oldest < cutoff
-    return has_old_messages or bool(_old_facts(found, cutoff) or _old_endings(found, cutoff))
+    cutoff = _cutoff(policy, now)
+    return bool(cutoff and (oldest := _oldest(found)) and oldest < cutoff)
 
 
 def _erase_older(change: Change, cutoff: datetime) -> None:
     before, ledger = change.before, change.ledger
     old = {m.id: m for m in before.index.messages() if m.stored_at < cutoff}
-    for id in (facts := _old_facts(before, cutoff)):
+    for id in (facts := _before(cutoff, _fact_ages(before))):
         ledger.remove(id)
-    for id in _old_endings(before, cutoff):
+    for id in _before(cutoff, _ending_ages(before)):
         del ledger.endings[id]
     for id, sources in list(ledger.sources.items()):
         if (left := tuple(source for source in sources if source.message not in old)) != sources:

@@ -89,12 +89,10 @@ def undo(view: View, id: object) -> Receipt:
             f"undo takes a receipt's id, not {id!r:.40}. A write that changed nothing has none."
         )
     arguments.name(id, "The receipt's id")
-    with handle.database.read(handle.home) as space:
-        keys = [
-            k
-            for k in view.snapshots
-            if handle.mounts[k] and _event(space.sibling(k), id, handle.user)
-        ]
+    keys = []
+    for key in (key for key in view.snapshots if handle.mounts[key]):
+        with handle.database.read(key) as space:
+            keys += [key] if _event(space, id, handle.user) else []
     if not keys:
         raise NotFoundError(f"There is no receipt {id!r:.60} in this scope.")
     with changing(handle.database, keys[0], handle.user, view.now) as change:

@@ -1,11 +1,14 @@
 """What the tenant's policy and the user's own choices allow at this moment."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from graphmem.errors import AccessError
 from graphmem.model import Policy, Status
 from graphmem.riskmap.types import CATEGORIES
 from graphmem.state.handle import Handle
+from graphmem.store.database import Database
 from graphmem.store.scope import SpaceKey
 from graphmem.store.space import Space
 
@@ -23,16 +26,38 @@ class Access:
     dismissed: frozenset[str]
 
 
-def read_policy(space: Space) -> Policy:
-    stored = space.sibling(SpaceKey(space.key.tenant, "tenant")).settings().get(POLICY, {})
+def as_policy(settings: Mapping[str, Any]) -> Policy:
+    stored = settings.get(POLICY, {})
     return Policy(**{**stored, "categories": tuple(stored.get("categories", CATEGORIES))})
 
 
-def read_access(handle: Handle, space: Space) -> Access:
-    """Read afresh in every call, so that a change in any process holds at once."""
-    policy = read_policy(space)
-    keys = dict.fromkeys((*handle.mounts, handle.personal))
-    settings = {key: space.sibling(key).settings(handle.user) for key in keys}
+def read_policy(database: Database, tenant: str) -> Policy:
+    return as_policy(database.glance(SpaceKey(tenant, "tenant")).settings)
+
+
+def spaces_that_decide(handle: Handle) -> list[SpaceKey]:
+    return list(dict.fromkeys((*handle.mounts, handle.personal)))
+
+
+def read_access(handle: Handle, held: Space) -> Access:
+    """For a writer, once it holds its space.
+
+    The other spaces are read outside its transaction. A withdrawal that this misses was recorded
+    later, so its erasure waits for the held space, and then finds what the writer stored.
+    """
+    glance, user = handle.database.glance, handle.user
+    return decide_access(
+        handle,
+        {
+            key: held.settings(user) if key == held.key else glance(key, user).settings
+            for key in spaces_that_decide(handle)
+        },
+    )
+
+
+def decide_access(handle: Handle, settings: Mapping[SpaceKey, Mapping[str, Any]]) -> Access:
+    """Done afresh in every call, so that a change in any process holds at once."""
+    policy = read_policy(handle.database, handle.home.tenant)
     for key in handle.mounts:
         if key.kind == "shared" and not settings[key].get(MEMBER):
             raise AccessError(

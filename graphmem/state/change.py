@@ -1,13 +1,13 @@
 """One write to one space: it happens whole or not at all, is logged, and can be undone."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from graphmem.errors import StoreError
 from graphmem.state.snapshot import Snapshot, snapshot
-from graphmem.store import schema
 from graphmem.store.database import Database
 from graphmem.store.ledger import Ledger
 from graphmem.store.records import FactRecord, new_id
@@ -61,7 +61,7 @@ class Change:
             id: [source.message for source in self.ledger.sources.get(id, ())]
             for id in undo["created"]
         }
-        undo["endings"] = [id for id in self.ledger.endings if id not in was.endings]
+        undo["endings"] = self.ledger.endings_since(was)
         self.log(action, dict.fromkeys([*targets, *(f.id for f in changed)]), id=self.id, undo=undo)
         for fact in self.retired() if action != "restore" else ():  # Its log comes with it.
             self.log(fact.status, [fact.id], **self._why_retired(fact))
@@ -85,24 +85,34 @@ def _difference(old: FactRecord, new: FactRecord) -> dict[str, list[object]]:
 
 
 @contextmanager
-def changing(database: Database, key: SpaceKey, user: str, now: datetime) -> Iterator[Change]:
+def _holding(database: Database, key: SpaceKey) -> Iterator[Space]:
+    """A new space is listed before its first write, so that an erasure knows to wait for that."""
     with database.write(key) as space:
+        if space.head:
+            yield space
+            return
+    with database.write(key, durable=False) as space:
+        space.found()
+    with database.write(key) as space:
+        yield space
+
+
+@contextmanager
+def changing(database: Database, key: SpaceKey, user: str, now: datetime) -> Iterator[Change]:
+    with _holding(database, key) as space:
         before = snapshot(database, space)
         change = Change(space, before, before.ledger.copy(), user, now)
         yield change
-        change.ledger.save(space, before.ledger)
-        head = space.touch(rewritten=change.rewritten, embedder=change.embedder)
+        changed = change.ledger.save(space, before.ledger)
+        head = space.touch(changed, rewritten=change.rewritten, embedder=change.embedder)
+    saved = change.ledger.settled() if changed else before.ledger
     # The writer pays for the refresh, and erased words leave this process's cache at once.
-    with database.read(key) as space:
-        snapshot(database, space, change.ledger if space.head == head else None)
+    # The write is done, so a store that fails now is for the next call to report.
+    with suppress(StoreError), database.read(key) as space:
+        snapshot(database, space, saved if space.head == head else None)
 
 
 def reinforce(space: Space, ids: Iterable[str], user: str, now: datetime, cause: str) -> None:
     """Counts a use of each fact that is in the store."""
-    if ids := [row["id"] for row in space.rows_among(schema.facts.c.id, ids)]:
-        counts = {row["fact"]: row["count"] for row in space.rows_among(schema.uses.c.fact, ids)}
-        space.delete_among(schema.uses.c.fact, counts)
-        space.insert(
-            schema.uses, ({"fact": id, "count": counts.get(id, 0) + 1, "last": now} for id in ids)
-        )
+    if ids := space.count_uses(ids, now):
         space.log(now, user, "reinforced", ids, cause=cause)

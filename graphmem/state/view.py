@@ -5,9 +5,9 @@ from datetime import datetime
 
 from graphmem.errors import AccessError, InputError, NotFoundError
 from graphmem.state import waiting
-from graphmem.state.access import Access, read_access
+from graphmem.state.access import Access, decide_access, spaces_that_decide
 from graphmem.state.handle import Handle
-from graphmem.state.snapshot import Snapshot, snapshot
+from graphmem.state.snapshot import Snapshot, snapshots_at
 from graphmem.store.scope import SpaceKey
 
 
@@ -68,9 +68,9 @@ def look(handle: Handle) -> View:
     database, user, now = handle.database, handle.user, handle.now()
     # Taken before the store is read, or an entry could be dropped for being newer than the view.
     heard = {key: waiting.entries(database, key, user, now) for key in handle.mounts}
-    with database.read(handle.home) as space:
-        access = read_access(handle, space)
-        snapshots = {key: snapshot(database, space.sibling(key)) for key in access.readable}
+    seen = {key: database.glance(key, user) for key in spaces_that_decide(handle)}
+    access = decide_access(handle, {key: glance.settings for key, glance in seen.items()})
+    snapshots = snapshots_at(database, {key: seen[key].head for key in access.readable})
 
     def room(key: SpaceKey) -> list[waiting.Waiting]:
         index = snapshots[key].index

@@ -93,6 +93,8 @@ def _put(scope: _Scope, entries: list[Waiting]) -> None:
 
 def admit(database: Database, key: SpaceKey, user: str, new: Collection[Waiting]) -> None:
     """When there is no room, entries without facts go first, and then the oldest."""
+    if not new:
+        return
     scope = database.identity, key, user
     with _lock:
         entries = list({**_rooms.get(scope, {}), **{entry.id: entry for entry in new}}.values())

@@ -1,19 +1,24 @@
 """Recognises a store, and brings an older one up to date."""
 
+import threading
 from pathlib import Path
 
 from sqlalchemy import Connection, column, inspect, select, table
 
 from graphmem.errors import StoreError
-from graphmem.store.schema import REVISION, VERSION_TABLE
+from graphmem.store.schema import PREFIX, REVISION, VERSION_TABLE
+
+_lock = threading.Lock()  # Alembic keeps the running migration in a global.
 
 
-def is_current(connection: Connection, where: str) -> bool:
-    """False for an empty or older store. Anything else that is not current is refused."""
+def is_current(connection: Connection, where: str, *, alone: bool, create: bool) -> bool:
+    """False for an older store, or one to create. `alone` refuses the company of other tables."""
     tables = inspect(connection).get_table_names()
     if VERSION_TABLE not in tables:
-        if tables:
+        if any(alone or name.startswith(PREFIX) for name in tables):
             raise StoreError(f"{where} is another program's database, not a graphmem store.")
+        if not create:
+            raise StoreError(f"There is no store at {where}.")
         return False
     found = str(connection.scalar(select(table(VERSION_TABLE, column("version_num")))))
     if not found.isdecimal() or int(found) > int(REVISION):
@@ -32,4 +37,5 @@ def upgrade(connection: Connection) -> None:
     config = Config(attributes={"connection": connection})
     folder = str(Path(__file__).with_name("migrations"))
     config.set_main_option("script_location", folder.replace("%", "%%"))
-    command.upgrade(config, "head")
+    with _lock:
+        command.upgrade(config, "head")

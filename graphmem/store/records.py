@@ -17,7 +17,6 @@ def as_row(record: Any) -> dict[str, Any]:
 
 @dataclass(frozen=True, slots=True)
 class Head:
-    owner: str
     revision: str
     epoch: str
     embedder: str

@@ -23,7 +23,8 @@ from sqlalchemy import (
 )
 
 REVISION = "1"
-VERSION_TABLE = "graphmem_version"
+PREFIX = "graphmem_"  # On PostgreSQL the tables may share a database with an application's.
+VERSION_TABLE = f"{PREFIX}version"
 
 
 class Instant(TypeDecorator[datetime]):
@@ -48,12 +49,24 @@ def _table(name: str, key: list[str], optional: list[str], /, **types: Any) -> T
         Column(column, kind, primary_key=column in key, nullable=column in optional)
         for column, kind in {"tenant": Text, "space": Text, **types}.items()
     )
-    return Table(name, metadata, *columns)
+    return Table(f"{PREFIX}{name}", metadata, *columns)
 
 
 # `revision` changes with every write that a reader must see. `epoch` changes when passages are
 # rewritten or removed, and not merely added, so that caches know when to start again.
-spaces = _table("spaces", [], [], owner=Text, revision=Text, epoch=Text, embedder=Text)
+# `trail` lists recent revisions, each with the facts and endings that the next one changed.
+spaces = _table(
+    "spaces",
+    [],
+    [],
+    kind=Text,
+    owner=Text,
+    name=Text,
+    revision=Text,
+    epoch=Text,
+    embedder=Text,
+    trail=JSON,
+)
 settings = _table("settings", ["name", "user"], [], name=Text, user=Text, value=JSON)
 messages = _table(
     "messages",
@@ -160,7 +173,7 @@ versions = _table(
     at=Instant,
     kept_until=Instant,
 )
-# Erasures whose words may still lie in unused parts of the file. See `Database.scrub`.
+# Erasures whose words may still lie in unused parts of the file. See `Sqlite.scrub`.
 unscrubbed = _table("unscrubbed", ["id"], [], id=Text)
 tombstones = _table(
     "tombstones", ["fingerprint", "author"], [], fingerprint=Text, author=Text, strict_until=Instant
@@ -178,8 +191,10 @@ events = _table(
     detail=JSON,
 )
 
-Index("spaces_by_owner", spaces.c.tenant, spaces.c.owner)
-Index("messages_by_fingerprint", messages.c.tenant, messages.c.space, messages.c.fingerprint)
-Index("messages_by_position", messages.c.tenant, messages.c.space, messages.c.position)
-Index("passages_by_position", passages.c.tenant, passages.c.space, passages.c.position)
-Index("events_by_position", events.c.tenant, events.c.space, events.c.position)
+Index("graphmem_spaces_by_owner", spaces.c.tenant, spaces.c.owner)
+Index(
+    "graphmem_messages_by_fingerprint", messages.c.tenant, messages.c.space, messages.c.fingerprint
+)
+Index("graphmem_messages_by_position", messages.c.tenant, messages.c.space, messages.c.position)
+Index("graphmem_passages_by_position", passages.c.tenant, passages.c.space, passages.c.position)
+Index("graphmem_events_by_position", events.c.tenant, events.c.space, events.c.position)

@@ -1,11 +1,16 @@
 """Names the space that rows belong to."""
 
+import hashlib
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
+# Bytes. With a tenant and a user of 1,024 each, a key stays under PostgreSQL's limit of 2,704.
+_LONGEST = 200
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True)
 class SpaceKey:
     """A user's personal space, one of their projects, a shared space, or the tenant's settings."""
 
@@ -14,11 +19,8 @@ class SpaceKey:
     owner: str = ""
     name: str = ""
 
-    @property
+    @cached_property
     def space(self) -> str:
         # JSON, so that no choice of user and project can spell another pair.
-        return json.dumps([self.kind, self.owner, self.name])
-
-    @classmethod
-    def parse(cls, tenant: str, space: str) -> "SpaceKey":
-        return cls(tenant, *json.loads(space))
+        spelled = json.dumps([self.kind, self.owner, self.name])
+        return spelled if len(spelled) <= _LONGEST else hashlib.sha256(spelled.encode()).hexdigest()

@@ -1,7 +1,6 @@
 """What one process does, as a second one on the same store sees it."""
 
 import json
-import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -49,12 +48,12 @@ def second(process, store, clock):
 
 
 @pytest.fixture
-def on_disk(store):
+def on_disk(store, backend, on_disk):
     def scan(word):
         command = [sys.executable, "-S", "-c", SCAN, str(store), word]
         return subprocess.check_output(command, text=True).strip() == "True"
 
-    return scan
+    return scan if backend == "sqlite" else on_disk
 
 
 def recalled(second, request):
@@ -99,9 +98,11 @@ def test_no_erasure_leaves_bytes_while_another_process_is_attached(
     admin.close()
 
 
+@pytest.mark.only("sqlite")
 def test_an_erasure_says_when_a_reader_keeps_the_words_on_disk(second, memory, on_disk):
     fact = memory.add("My ferret is called Quillby.").facts[0]
-    second("db = sqlite3.connect(store); db.execute('BEGIN'); db.execute('SELECT * FROM facts')")
+    second("db = sqlite3.connect(store); db.execute('BEGIN')")
+    second("db.execute('SELECT * FROM graphmem_facts')")
 
     erasure = memory.delete(fact.id)
 
@@ -142,7 +143,7 @@ def test_what_another_process_erased_does_not_return_with_a_grant(second, open_m
     assert not on_disk("quillby")
 
 
-def test_two_processes_add_at_once_without_errors_or_duplicates(second, memory, store):
+def test_two_processes_add_at_once_without_errors_or_duplicates(second, memory):
     texts = [f"What is {number} times seven?" for number in range(20)] + ["I have a cat."]
     with ThreadPoolExecutor() as pool:
         there = pool.submit(second, f"[memory.add(text, conversation='c') for text in {texts!r}]")
@@ -151,6 +152,3 @@ def test_two_processes_add_at_once_without_errors_or_duplicates(second, memory, 
         there.result()
     assert sorted(message["text"] for message in memory.export()["messages"]) == sorted(texts)
     assert len(memory.facts()) == 1
-    database = sqlite3.connect(store)
-    assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-    database.close()

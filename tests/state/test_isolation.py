@@ -1,16 +1,20 @@
 """Random calls from many scopes, against a model of who wrote what where."""
 
 import re
-import tempfile
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count
-from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, seed, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
 from graphmem import AccessError, Admin, Memory, NotFoundError
 
@@ -62,11 +66,13 @@ class Opened:
 
 
 class Scopes(RuleBasedStateMachine):
+    def __init__(self, store):
+        super().__init__()
+        self.store = store
+
     @initialize(family=st.sampled_from(FAMILIES), first=st.lists(scopes, min_size=5, max_size=5))
     def populate(self, family, first):
-        self.folder = tempfile.TemporaryDirectory()
-        self.store, self.names = Path(self.folder.name) / "memory.db", family
-        self.rows, self.numbers = [], count()
+        self.names, self.rows, self.numbers = family, [], count()
         self.admins = {tenant: Admin(self.store, tenant, clock=now) for tenant in family}
         for admin in self.admins.values():
             for user in family:
@@ -81,8 +87,6 @@ class Scopes(RuleBasedStateMachine):
     def teardown(self):
         for admin in getattr(self, "admins", {}).values():
             admin.close()
-        if hasattr(self, "folder"):
-            self.folder.cleanup()
 
     def open(self, scope):
         tenant, user, home, mounts = self.names[scope[0]], self.names[scope[1]], *scope[2:]
@@ -180,11 +184,14 @@ class Scopes(RuleBasedStateMachine):
         self.forget(lambda row: (row.space[0], row.author) == (tenant, user))
 
 
-TestScopes = seed(5)(Scopes).TestCase
-TestScopes.settings = settings(
-    max_examples=12,
-    stateful_step_count=15,
-    deadline=None,
-    database=None,
-    suppress_health_check=list(HealthCheck),
-)
+def test_no_call_reaches_another_scope(new_store, backend):
+    run_state_machine_as_test(
+        seed(5)(lambda: Scopes(new_store())),
+        settings=settings(
+            max_examples=12 if backend == "sqlite" else 5,
+            stateful_step_count=15,
+            deadline=None,
+            database=None,
+            suppress_health_check=list(HealthCheck),
+        ),
+    )

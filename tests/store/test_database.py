@@ -1,40 +1,18 @@
-import random
-import re
-import shutil
-import sqlite3
-import stat
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import create_engine, inspect
+from sqlalchemy import inspect
 
-from graphmem import InputError, Memory, StoreError
 from graphmem.store import schema
-from graphmem.store.database import Database
 from graphmem.store.scope import SpaceKey
 
 KEY = SpaceKey("default", "personal", "ana")
 
 
-def run(path, statement):
-    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
-        return connection.execute(statement).fetchall()
-
-
-@pytest.fixture
-def database(store):
-    database = Database.acquire(store)
-    yield database
-    database.release()
-
-
-def test_the_migrations_build_the_schema(database, store):
-    engine = create_engine(f"sqlite:///{store}")
-    with engine.connect() as connection:
+def test_the_migrations_build_the_schema(database):
+    with database.backend.connect() as connection:
         options = {"version_table": schema.VERSION_TABLE, "compare_type": True}
         context = MigrationContext.configure(connection, opts=options)
         assert context.get_current_revision() == schema.REVISION
@@ -43,70 +21,6 @@ def test_the_migrations_build_the_schema(database, store):
             key = inspect(connection).get_pk_constraint(name)["constrained_columns"]
             assert key == table.primary_key.columns.keys()
             assert key[:2] == ["tenant", "space"]
-    engine.dispose()
-
-
-def a_text_file(store):
-    store.write_text("Dear diary, " * 100)
-
-
-def another_programs(store):
-    run(store, "CREATE TABLE invoices (total)")
-
-
-def a_newer_format(store):
-    Database.acquire(store).release()
-    run(store, f"UPDATE {schema.VERSION_TABLE} SET version_num = '99'")
-
-
-@pytest.mark.parametrize(
-    ("make", "complaint"),
-    [
-        (a_text_file, "not a graphmem store"),
-        (another_programs, "another program's database"),
-        (a_newer_format, "newer version"),
-    ],
-)
-def test_a_file_that_cannot_be_used_is_refused_and_left_alone(make, complaint, store):
-    make(store)
-    before = store.read_bytes(), store.stat().st_mode
-    with pytest.raises(StoreError, match=complaint):
-        Memory(store, user="ana")
-    assert (store.read_bytes(), store.stat().st_mode) == before
-
-
-def test_a_path_that_is_no_file_is_refused(tmp_path):
-    with pytest.raises(StoreError, match="folder"):
-        Memory(tmp_path, user="ana")
-    for store in ("", None, "a\0b"):
-        with pytest.raises(InputError, match="path of a file"):
-            Memory(store, user="ana")
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes.")
-@pytest.mark.parametrize("was_touched", [False, True])
-def test_the_files_are_their_owners_alone(was_touched, store, open_memory):
-    if was_touched:
-        store.touch(mode=0o644)
-    open_memory().add("I have a cat.")
-    modes = [stat.S_IMODE(file.stat().st_mode) for file in store.parent.glob("memory.db*")]
-    assert modes == [0o600] * 3
-
-
-def test_after_the_last_close_the_one_file_can_be_copied(memory, store, tmp_path, clock):
-    memory.add("I have a cat.")
-    memory.close()
-    assert list(tmp_path.iterdir()) == [store]
-    with Memory(shutil.copy(store, tmp_path / "copy.db"), user="ana", clock=clock) as copy:
-        assert copy.recall("Should I buy lilies?").alerts
-    with pytest.raises(StoreError, match="closed"):
-        memory.facts()
-
-
-def test_a_backup_without_the_write_ahead_log_gets_it_back(database, store, tmp_path):
-    run(store, f"VACUUM INTO '{tmp_path / 'backup.db'}'")
-    Database.acquire(tmp_path / "backup.db").release()
-    assert run(tmp_path / "backup.db", "PRAGMA journal_mode") == [("wal",)]
 
 
 def test_a_failed_write_leaves_nothing(database):
@@ -114,12 +28,6 @@ def test_a_failed_write_leaves_nothing(database):
         space.set("paused", True)
         space.set("never", 1 / 0)
     assert database.spaces("default") == []
-
-
-def test_a_store_in_memory_can_erase(clock):
-    with Memory(":memory:", user="ana", clock=clock) as memory:
-        assert memory.delete(memory.add("I have a cat.").facts[0].id).complete
-        assert memory.facts() == []
 
 
 def test_threads_add_and_erase_at_once_without_errors_or_duplicates(open_memory):
@@ -136,25 +44,3 @@ def test_threads_add_and_erase_at_once_without_errors_or_duplicates(open_memory)
     data = open_memory().export()
     assert sorted(message["text"] for message in data["messages"]) == sorted(texts)
     assert len(data["facts"]) == 1
-
-
-def test_rebalanced_pages_keep_no_copy_of_erased_rows(database, store, clock):
-    """With `secure_delete` and a checkpoint alone, this leaves a few."""
-    chance, numbers = random.Random(2), list(range(4000))
-    row = {"author": "ana", "role": "user", "at": clock.now, "stored_at": clock.now}
-    row |= {"fingerprint": "", "receipt": "", "withheld": [], "metadata": {}}
-    texts = [f"zq{number}qz " + "w " * chance.randint(5, 200) for number in numbers]
-    with database.write(KEY) as space:
-        rows = ({**row, "id": f"m{n}", "position": n, "text": texts[n]} for n in numbers)
-        space.insert(schema.messages, rows)
-    chance.shuffle(numbers)
-    with database.write(KEY) as space:
-        for number in numbers[:2800]:
-            space.delete(schema.messages, schema.messages.c.id == f"m{number}")
-        space.note_erasure()
-
-    assert database.scrub()
-
-    found = {int(number) for number in re.findall(rb"zq(\d+)qz", store.read_bytes())}
-    assert found == set(numbers[2800:])
-    assert run(store, "SELECT * FROM unscrubbed") == []

@@ -25,11 +25,26 @@ def _table(name: str, key: list[str], optional: list[str], /, **types: Any) -> T
         Column(column, kind, primary_key=column in key, nullable=column in optional)
         for column, kind in {"tenant": Text, "space": Text, **types}.items()
     )
-    return op.create_table(name, *columns)
+    return op.create_table(f"graphmem_{name}", *columns)
+
+
+def _index(table: str, *columns: str) -> None:
+    op.create_index(f"graphmem_{table}_by_{columns[-1]}", f"graphmem_{table}", ["tenant", *columns])
 
 
 def upgrade() -> None:
-    _table("spaces", [], [], owner=Text, revision=Text, epoch=Text, embedder=Text)
+    _table(
+        "spaces",
+        [],
+        [],
+        kind=Text,
+        owner=Text,
+        name=Text,
+        revision=Text,
+        epoch=Text,
+        embedder=Text,
+        trail=JSON,
+    )
     _table("settings", ["name", "user"], [], name=Text, user=Text, value=JSON)
     _table(
         "messages",
@@ -156,7 +171,7 @@ def upgrade() -> None:
         targets=JSON,
         detail=JSON,
     )
-    op.create_index("spaces_by_owner", "spaces", ["tenant", "owner"])
-    op.create_index("messages_by_fingerprint", "messages", ["tenant", "space", "fingerprint"])
+    _index("spaces", "owner")
+    _index("messages", "space", "fingerprint")
     for table in ("messages", "passages", "events"):
-        op.create_index(f"{table}_by_position", table, ["tenant", "space", "position"])
+        _index(table, "space", "position")
