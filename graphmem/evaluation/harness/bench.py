@@ -13,6 +13,7 @@ from typing import Any, Self
 
 from graphmem.clock import Clock
 from graphmem.evaluation.harness.history import History
+from graphmem.evaluation.harness.systems import recall
 from graphmem.evaluation.harness.vectors import CachedEmbedder
 from graphmem.language.embedder import load_embedder
 from graphmem.memory import Memory
@@ -63,7 +64,8 @@ class Bench:
             stack.callback(self.embedder.close)
             self._exit = stack.pop_all()
         self._numbers = count()
-        self._memo: dict[Any, Any] = {}
+        self._memos: dict[Path, dict[Any, Any]] = {}
+        self.has_cache = cache is not None
 
     def configuration(self) -> dict[str, object]:
         return {
@@ -101,24 +103,33 @@ class Bench:
     def _new_store(self) -> Path:
         return self._scratch / f"{next(self._numbers)}.db"
 
+    def _stored(self, history: History, now: datetime) -> Path:
+        key = _digest([repr((self.embedder.name, now, list(map(list, history)))).encode()])
+        if not (kept := self._stores / f"{key}.db").exists():
+            with self.open(store := self._new_store(), lambda: now) as memory:
+                tell(memory, history)
+            # The rename keeps another run from finding half a file.
+            Path(shutil.move(store, kept.with_suffix(f".{self._scratch.name}"))).replace(kept)
+        return kept
+
+    def _warm(self, memory: Memory, original: Path) -> None:
+        """Copies of a store share what readers worked out about it before anything was added."""
+        memo = memory._view().home.memo
+        if original not in self._memos:
+            recall(memory, "Hello", 1)
+            self._memos[original] = dict(memo)
+        memo.update(self._memos[original])
+
     @contextmanager
     def memory(self, shared: History, now: datetime, then: History = ()) -> Iterator[Memory]:
         """A store of its own that was told `shared` and `then`. `shared` is only stored once."""
-        key = _digest([repr((self.embedder.name, now, list(map(list, shared)))).encode()])
-        kept, store = self._stores / f"{key}.db", self._new_store()
-        if not kept.exists():
-            with self.open(first := self._new_store(), lambda: now) as memory:
-                tell(memory, shared)
-            # The rename keeps another run from finding half a file.
-            partial = shutil.move(first, kept.with_suffix(f".{self._scratch.name}"))
-            Path(partial).replace(kept)
+        kept, store = self._stored(shared, now), self._new_store()
         shutil.copyfile(kept, store)
         with self.open(store, lambda: now) as memory:
-            # What readers work out about a fact depends only on its words, and so holds in a copy.
-            memory._view().home.memo.update(self._memo.get(key, {}))
-            tell(memory, then)
+            if then:
+                self._warm(memory, kept)
+                tell(memory, then)
             yield memory
-            self._memo[key] = dict(memory._view().home.memo) if then else {}
         with suppress(OSError):  # The scratch folder goes at the end in any case.
             store.unlink()
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+ALL = "all"  # The group that holds all the others.
+
 
 @dataclass(frozen=True)
 class Result:

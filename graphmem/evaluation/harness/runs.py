@@ -10,7 +10,6 @@ from typing import Any, Self
 from graphmem.errors import InputError
 from graphmem.evaluation.harness.results import Result
 
-RESULTS = "results.jsonl"
 _CONFIGURATION = "configuration.json"
 
 
@@ -20,10 +19,10 @@ def described(path: Path) -> dict[str, str]:
 
 
 class Run:
-    """Each line of a file of results is one step's whole work, so a run can be cut off anywhere."""
+    """Each line of the results is one step's whole work, so a run can be cut off anywhere."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.folder, self._results = folder, folder / "results.jsonl"
         try:
             text = (folder / _CONFIGURATION).read_text(encoding="utf-8")
             self.configuration: dict[str, Any] = json.loads(text)
@@ -44,26 +43,26 @@ class Run:
             )
         return run
 
-    def _steps(self, name: str) -> bytes:
+    def _steps(self) -> bytes:
         """Without a last line that was cut off."""
-        data = file.read_bytes() if (file := self.folder / name).exists() else b""
+        data = self._results.read_bytes() if self._results.exists() else b""
         return data[: data.rfind(b"\n") + 1]
 
-    def results(self, name: str = RESULTS) -> list[Result]:
+    def results(self) -> list[Result]:
         try:
-            steps = map(json.loads, self._steps(name).splitlines())
+            steps = map(json.loads, self._steps().splitlines())
             return [Result(**row) for step in steps for row in step["results"]]
         except (ValueError, TypeError, KeyError) as error:
-            raise InputError(f"{self.folder / name} is damaged ({error}).") from error
+            raise InputError(f"{self._results} is damaged ({error}).") from error
 
-    def extend(self, steps: Iterable[Iterable[Result]], name: str = RESULTS) -> list[Result]:
+    def extend(self, steps: Iterable[Iterable[Result]]) -> list[Result]:
         """Saves each step as it is done, and returns all the results so far."""
-        with (self.folder / name).open("ab") as file:
-            file.truncate(len(self._steps(name)))
+        with self._results.open("ab") as file:
+            file.truncate(len(self._steps()))
             for step in steps:
                 file.write(json.dumps({"results": list(map(asdict, step))}).encode() + b"\n")
                 file.flush()
-        return self.results(name)
+        return self.results()
 
     def save(self, name: str, data: object) -> None:
         text = json.dumps(data, indent=2, default=asdict)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -10,13 +10,14 @@ import numpy as np
 from graphmem.errors import InputError
 from graphmem.evaluation.harness.history import Turn
 from graphmem.language.embedder import Embedder, Vectors, embed
-from graphmem.language.passages import keywords
+from graphmem.language.passages import keywords, passages
 from graphmem.language.tokens import estimate_tokens
 from graphmem.memory import Memory
 from graphmem.model import Alert, Layer
 from graphmem.reading import route
 from graphmem.reading.request import request_text
 from graphmem.state.index import Keywords
+from graphmem.state.view import View
 
 OURS = "graphmem"
 LAYERS: dict[str, frozenset[Layer]] = {
@@ -56,7 +57,10 @@ def choose_systems(names: Iterable[str]) -> list[str]:
 
 def recall(memory: Memory, request: str, budget: int, system: str = OURS) -> Context:
     """As `Memory.recall`, but no fact is reinforced, so that no request affects the next."""
-    view = memory._view()
+    return recall_in(memory._view(), request, budget, system)
+
+
+def recall_in(view: View, request: str, budget: int, system: str = OURS) -> Context:
     found, _ = route.recall(view, request_text(request, view.handle.atlas), budget, LAYERS[system])
     items = found.items
     if LAYERS[system] == {"profile"}:  # Nothing has ranked them but their stakes.
@@ -71,25 +75,29 @@ def line(turn: Turn) -> str:
     return f"- {turn.at:%Y-%m-%d}{speaker} {json.dumps(turn.text, ensure_ascii=False)}"
 
 
-_terms = lru_cache(maxsize=4096)(keywords)  # Every InMind task has the same background.
+# Every InMind task has the same background.
+_terms, _passages = lru_cache(maxsize=2048)(keywords), lru_cache(maxsize=2048)(passages)
 
 
 class Systems:
-    """All the systems over one history. The baselines search `documents`, and never the store."""
+    """All the systems over one history. The baselines search `turns`, and never the store."""
 
-    def __init__(self, memory: Memory, documents: Sequence[Turn], embedder: Embedder) -> None:
-        self._memory, self._documents, self._embedder = memory, documents, embedder
+    def __init__(self, memory: Memory, turns: Sequence[Turn], embedder: Embedder) -> None:
+        self._memory, self._turns, self._embedder = memory, turns, embedder
 
     def context(self, system: str, request: str, budget: int) -> Context:
         if system in LAYERS:
             return recall(self._memory, request, budget, system)
-        scores = self._bm25(request) if system == "bm25" else self._cosines(request)
+        if system == "bm25":
+            documents, scores = self._turns, self._bm25(request)
+        else:
+            documents, scores = self._passages, self._cosines(request)
         items, spent, skipped = list[Turn](), 0, 0
         for row in np.argsort(-scores, kind="stable"):
             if scores[row] <= 0 or skipped >= _SKIPPED_LINES:
                 break
-            if spent + (cost := estimate_tokens(line(self._documents[row]) + "\n")) <= budget:
-                items.append(self._documents[row])
+            if spent + (cost := estimate_tokens(line(documents[row]) + "\n")) <= budget:
+                items.append(documents[row])
                 spent += cost
             else:
                 skipped += 1
@@ -97,14 +105,23 @@ class Systems:
 
     @cached_property
     def _index(self) -> Keywords:
-        return Keywords(_terms(document.text) for document in self._documents)
+        return Keywords(_terms(turn.text) for turn in self._turns)
+
+    @cached_property
+    def _passages(self) -> list[Turn]:
+        """The model would not read a long turn to its end."""
+        return [
+            replace(turn, text=turn.text[passage.start : passage.end])
+            for turn in self._turns
+            for passage in _passages(turn.text)
+        ]
 
     @cached_property
     def _vectors(self) -> Vectors:
-        return embed(self._embedder, [document.text for document in self._documents])
+        return embed(self._embedder, [passage.text for passage in self._passages])
 
     def _bm25(self, request: str) -> Vectors:
-        weights = [1 if turn.role == "user" else _ASSISTANT_WEIGHT for turn in self._documents]
+        weights = [1 if turn.role == "user" else _ASSISTANT_WEIGHT for turn in self._turns]
         scores = self._index.scores(self._index.weights(keywords(request)))
         return scores * np.array(weights, dtype=np.float32)
 

@@ -11,7 +11,7 @@ from typing import Any
 from graphmem.evaluation.harness.bench import Bench
 from graphmem.evaluation.harness.history import History, user_turns
 from graphmem.evaluation.harness.results import Result
-from graphmem.evaluation.harness.systems import OURS, SYSTEMS, Context, Systems, recall
+from graphmem.evaluation.harness.systems import OURS, SYSTEMS, Context, Systems, line, recall
 from graphmem.evaluation.inmind import scoring
 from graphmem.evaluation.inmind.settings import SETTINGS, Planted, Trial, shuffled, trials
 from graphmem.evaluation.inmind.stages import stage
@@ -146,6 +146,8 @@ def _diagnosis(planted: Planted, context: Context) -> dict[str, object]:
         "task_id": planted.task.task_id,
         "domain": planted.task.domain,
         "said": planted.turn.text,
+        "reference": planted.task.fact,
+        "evidence": line(planted.turn),
         "quoted": list(quoting),
         "first": [item.text for item in context.items[:5]],
     }

@@ -38,14 +38,17 @@ def _plant(task: Task, text: str, conversation: Sequence[Turn]) -> Planted:
 
 
 def _carriers(history: History) -> list[str]:
-    texts = (turn.text.strip() for turn in user_turns(history))
-    found = [t for t in texts if len(t) in _CARRIER_CHARACTERS and _BETWEEN_SENTENCES.search(t)]
-    if not found:
-        raise InputError(
-            "The buried setting needs user turns of two or more sentences and 100 to 600 "
-            "characters, and the background has none."
-        )
-    return found
+    """The user's longer turns. If all are short, those of a conversation run together."""
+    single = (turn.text.strip() for turn in user_turns(history))
+    joined = (" ".join(turn.text.strip() for turn in user_turns([turns])) for turns in history)
+    for texts in (single, joined):
+        fitting = (text for text in texts if len(text) in _CARRIER_CHARACTERS)
+        if found := list(filter(_BETWEEN_SENTENCES.search, fitting)):
+            return found
+    raise InputError(
+        "The buried setting needs a turn or a conversation in which the user says two or more "
+        "sentences, of 100 to 600 characters in all. The background has none."
+    )
 
 
 def _buried(task: Task, carriers: Sequence[str], seed: int) -> str:

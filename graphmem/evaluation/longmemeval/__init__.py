@@ -1,0 +1,1 @@
+"""LongMemEval: a question about a history of some fifty conversations."""
