@@ -2,7 +2,9 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
@@ -28,6 +30,7 @@ class Embedder(Protocol):
 
 _loaded: dict[str, Embedder] = {}
 _lock = threading.Lock()
+_memo: ContextVar[dict[tuple[str, str], Vectors] | None] = ContextVar("vectors", default=None)
 
 
 def load_embedder(choice: "Embedder | str | os.PathLike[str] | None") -> Embedder:
@@ -59,10 +62,30 @@ def _load(name: str, *, is_path: bool) -> Embedder:
     return torch_embedder.TorchEmbedder(str(folder.resolve()) if folder.is_dir() else name)
 
 
+@contextmanager
+def embedding_once() -> Iterator[None]:
+    """Within the block, `embed` works on each text once. The words are dropped when it ends."""
+    outer = _memo.get()
+    token = _memo.set({} if outer is None else outer)
+    try:
+        yield
+    finally:
+        _memo.reset(token)
+
+
 def embed(embedder: Embedder, texts: Sequence[str]) -> Vectors:
     """Unit-length rows, so that a dot product is a cosine."""
     if not texts:
         return np.zeros((0, 0), dtype=np.float32)
+    if (memo := _memo.get()) is None:
+        return _embed(embedder, texts)
+    name = embedder.name
+    if new := [text for text in dict.fromkeys(texts) if (name, text) not in memo]:
+        memo.update(zip(((name, text) for text in new), _embed(embedder, new), strict=True))
+    return np.array([memo[name, text] for text in texts])
+
+
+def _embed(embedder: Embedder, texts: Sequence[str]) -> Vectors:
     vectors = np.asarray(embedder.embed(texts), dtype=np.float32)
     if vectors.ndim != 2 or len(vectors) != len(texts) or not np.isfinite(vectors).all():
         raise ModelError(f"The embedder {embedder.name} did not give one finite vector per text.")

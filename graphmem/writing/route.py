@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
+from graphmem.language.embedder import embedding_once
 from graphmem.language.messages import Message
 from graphmem.model import Receipt, Withheld
 from graphmem.state import waiting
@@ -157,6 +158,7 @@ def _unfinished(arrival: Arrival) -> MessageRecord | None:
     return next(partial, None) if is_known else None
 
 
+@embedding_once()
 def add(view: View, batch: Batch) -> Receipt:
     metadata, secrets = read_metadata(batch.metadata)
     adviser = None
@@ -232,6 +234,7 @@ def _time_to_hear(arrival: Arrival, at: datetime) -> datetime | None:
     return (arrival.message.at or at) if is_wanted else None
 
 
+@embedding_once()
 def keep_waiting(view: View, key: SpaceKey) -> Receipt:
     """Stores what was waiting for a consent that has now been given."""
     handle, index = view.handle, view.snapshots[key].index

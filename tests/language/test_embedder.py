@@ -8,7 +8,7 @@ import pytest
 from huggingface_hub import hf_hub_download
 
 from graphmem import ModelError
-from graphmem.language.embedder import embed, load_embedder
+from graphmem.language.embedder import embed, embedding_once, load_embedder
 from graphmem.language.onnx_embedder import DEFAULT_MODEL
 from graphmem.riskmap.vectors import cached_vectors
 
@@ -69,3 +69,14 @@ def test_a_store_is_embedded_again_for_another_model(open_memory):
     found = open_memory(embedder=(embedder := Counting())).facts()
     assert found == [] and embedder.asked == ["The boiler was serviced in May."]
     assert open_memory().search("heating maintenance")
+
+
+def test_a_text_is_embedded_once_in_a_block_and_forgotten_after_it():
+    embedder = Counting()
+    with embedding_once():
+        first = embed(embedder, ["lily", "tulip", "lily"])
+        with embedding_once():
+            second = embed(embedder, ["rose", "tulip"])
+    embed(embedder, ["lily"])
+    assert embedder.asked == ["lily", "tulip", "rose", "lily"]
+    assert (first[1] == second[1]).all() and (first[0] == first[2]).all()
