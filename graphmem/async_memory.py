@@ -101,6 +101,7 @@ class AsyncMemory:
     sleep = _verb(Memory.sleep)
     log = _verb(Memory.log)
     history = _verb(Memory.history)
+    why = _verb(Memory.why)
 
     # A ParamSpec keeps only the first of several overloads, so these are spelled out.
     @overload
