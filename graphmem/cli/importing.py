@@ -1,4 +1,4 @@
-"""`import`: whole transcripts."""
+"""`import`: whole transcripts, and other products' exports."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -32,13 +32,22 @@ def add_all(memory: "Memory", conversations: Sequence["Conversation"]) -> list[R
 def import_(
     scope: Scope,
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="JSON or JSON Lines transcripts.")
+        list[Path],
+        typer.Argument(
+            metavar="FILE...",
+            help="JSON or JSON Lines transcripts, an export from ChatGPT or Claude "
+            "(the zip, its folder or conversations.json), or the output of mem0's get_all.",
+        ),
     ],
+    from_user: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="Whose memories to take, if mem0 gave several users'."),
+    ] = None,
 ) -> None:
-    """Remember transcripts. Importing twice stores nothing twice."""
+    """Remember transcripts and exports. Importing twice stores nothing twice."""
     from graphmem.evaluation.transcripts import read_transcript
 
-    conversations = [one for file in files for one in read_transcript(file)]
+    conversations = [one for file in files for one in read_transcript(file, user=from_user)]
     with scope.memory(expect_store=False) as memory:
         each = add_all(memory, conversations)
         total = receipts.combined(each)

@@ -1,9 +1,9 @@
-"""Reads chat transcripts from JSON and JSON Lines files."""
+"""Reads chat transcripts from JSON and JSON Lines files, and from other products' exports."""
 
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
@@ -13,6 +13,8 @@ from typing import Any
 from dateutil import parser as dates
 
 from graphmem.errors import InputError
+from graphmem.evaluation.exports import LOOSE_NOTES, as_transcripts
+from graphmem.evaluation.exports.archives import read_files
 from graphmem.language.messages import read_message, read_time
 from graphmem.state import arguments
 
@@ -47,25 +49,40 @@ class _Setting:
     place: str | None = None  # Tells conversations without a name apart.
 
 
-def read_transcript(path: str | os.PathLike[str]) -> list[Conversation]:
-    """The conversations in the order of their first messages. System prompts are left out."""
+def read_transcript(path: str | os.PathLike[str], *, user: str | None = None) -> list[Conversation]:
+    """The conversations in the order of their first messages. System prompts are left out.
+
+    Those of an export are put in the order of time. `user` picks one of mem0's users.
+    """
+    documents = [found for file in read_files(Path(path)) for found in _documents(*file)]
+    plain = as_transcripts(documents, user)
     found: dict[tuple[str | None, str | None], Conversation] = {}
-    for where, value in _documents(Path(path)):
+    for where, value in plain:
         for setting, message in _walk(value, where, _Setting()):
             key = setting.name, None if setting.name else setting.place
             found.setdefault(key, Conversation(setting.name, [])).messages.append(message)
     if not found:
         raise InputError(f"{path} holds no messages.")
-    return list(found.values())
+    return list(found.values()) if plain is documents else _oldest_first(found.values())
 
 
-def _documents(path: Path) -> Iterator[tuple[str, object]]:
+def _oldest_first(conversations: Iterable[Conversation]) -> list[Conversation]:
+    """Exports come newest first or in no order, and a fact is best heard before its ending."""
+
+    def time(message: Mapping[str, Any]) -> datetime:
+        return message["at"] or datetime.max.replace(tzinfo=UTC)
+
+    ordered = (
+        replace(one, messages=sorted(one.messages, key=time)) if one.name in LOOSE_NOTES else one
+        for one in conversations
+    )
+    return sorted(ordered, key=lambda one: time(one.messages[0]))
+
+
+def _documents(path: str, data: bytes) -> Iterator[tuple[str, object]]:
     """JSON Lines is a run of JSON documents, so one loop reads both, whatever the file's name."""
     try:
-        data = path.read_bytes()
         text = data.decode(json.detect_encoding(data))
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: this is not UTF-8. Save it as UTF-8.") from error
@@ -83,7 +100,7 @@ def _documents(path: Path) -> Iterator[tuple[str, object]]:
         except (RecursionError, ValueError) as error:
             raise InputError(f"{path}, line {line}: too deeply nested or too long.") from error
         is_whole_file = text.find("\n", start, end) >= 0 and line == 1
-        yield str(path) if is_whole_file else f"{path}, line {line}", value
+        yield path if is_whole_file else f"{path}, line {line}", value
 
 
 def _walk(
