@@ -4,7 +4,7 @@ import os
 import weakref
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date, timedelta
-from typing import Any, Literal, Self, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 from graphmem.clock import Clock, wall_clock
 from graphmem.errors import InputError, StoreError
@@ -25,6 +25,9 @@ from graphmem.state.view import View
 from graphmem.store.database import Database
 from graphmem.writing import route as writing
 from graphmem.writing import stating
+
+if TYPE_CHECKING:
+    from networkx import MultiDiGraph
 
 _Path = str | os.PathLike[str]
 
@@ -226,6 +229,22 @@ class Memory:
         from graphmem.graph.why import why
 
         return why(self._view(), request, expect, arguments.whole_number(budget, "budget"))
+
+    def cypher(
+        self, query: str, parameters: Mapping[str, Any] | None = None
+    ) -> list[dict[str, Any]]:
+        """The rows of one query that reads the graph. Cypher reaches files: trust its author."""
+        from graphmem.graph.querying import cypher
+
+        return cypher(self._view(), query, parameters)
+
+    def graph(
+        self, request: object = None, *, extent: Literal["facts", "hazards", "all"] | None = None
+    ) -> "MultiDiGraph[str]":
+        """The facts and their hazards as a NetworkX graph, or the paths of a request's alerts."""
+        from graphmem.graph.building import graph
+
+        return graph(self._view(), request, extent)
 
     def close(self) -> None:
         """After the last handle on a store is closed, its file can be copied."""
