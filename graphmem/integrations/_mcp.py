@@ -81,12 +81,13 @@ class _Tools:
             f"To allow it, the user can run `graphmem grant {category}` and then say it again."
             for category in receipt.needs_consent
         )
+        notes = [*_notes.withheld(receipt), *asks]
         return {
             "stored": bool(receipt.stored),
             "learned": [_fact(fact) for fact in receipt.facts],
             "ended": [_fact(fact) for fact in receipt.ended],
             "to_delete_if_confirmed": receipt.erasable,
-            "notes": [*_notes.withheld(receipt), *asks],
+            "notes": notes if notes or receipt.stored else ["There was nothing new in this."],
             "status": receipt.status,
         }
 

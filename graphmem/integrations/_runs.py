@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal, TypeAlias, TypeVar
+from uuid import UUID
 
 from graphmem import InputError, Memory, ModelError, StoreError
 from graphmem.integrations import _notes
@@ -31,7 +32,7 @@ def _user_in(context: object) -> Any:
             "The run's context has no user_id. Pass context={'user_id': ...} with the run, "
             "or give user= a name or a function of the context."
         )
-    return user
+    return str(user) if type(user) in (int, UUID) else user
 
 
 class Integration:
@@ -101,7 +102,7 @@ class Integration:
 
     def _store(self, context: object, history: Sequence[Said], thread: object = None) -> None:
         given = self._conversation
-        name = given(context) if callable(given) else given
+        name: object = given(context) if callable(given) else given
         name = _field(context, "conversation_id") or thread if name is None else name
         with self._guarded("A turn was not stored"), self._open(context) as memory:
             messages = as_messages(latest_turn(history))

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import WeakSet, WeakValueDictionary
 
 from graphmem.integrations._extras import extra
 from graphmem.integrations._runs import Integration
@@ -55,6 +55,10 @@ class GraphmemHooks(Integration, RunHooks[Any]):
         """The run that made each tool call, for as long as that run lives."""
         return WeakValueDictionary()
 
+    @cached_property
+    def _stored_early(self) -> WeakSet[RunContextWrapper[Any]]:
+        return WeakSet()
+
     async def recall(self, data: CallModelData[Any]) -> ModelInputData:
         """Adds the memory to the instructions, which no session keeps."""
         given = data.model_data
@@ -77,9 +81,9 @@ class GraphmemHooks(Integration, RunHooks[Any]):
     ) -> None:
         """Stores the request before the first tool or handoff, which may fail or rewrite it."""
         calls = [id for item in response.output if (id := getattr(item, "call_id", None))]
-        is_first = context not in self._callers.values()
         self._callers.update(dict.fromkeys(calls, context))
-        if calls and is_first:
+        if calls and context not in self._stored_early:
+            self._stored_early.add(context)
             await asyncio.to_thread(self._store, context.context, list(_read(context.turn_input)))
 
     async def on_agent_end(

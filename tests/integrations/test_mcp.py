@@ -88,6 +88,12 @@ def test_no_argument_reaches_another_scope(memory, open_memory, call):
     assert len(ben.facts()) == 1
 
 
+def test_a_tool_call_is_checked_and_a_repeat_is_not_stored(call):
+    assert call("remember", text=CAT)["stored"]
+    assert call("remember", text=CAT)["notes"] == ["There was nothing new in this."]
+    assert call("check", draft='{"name": "order", "arguments": {"item": "lilies"}}')["alerts"]
+
+
 def test_a_small_budget_hides_no_alert(call):
     call("remember", text=CAT)
     found = call("recall", request=FLOWERS, budget=0)

@@ -10,7 +10,10 @@ from graphmem.integrations.openai_agents import GraphmemHooks
 
 CAT = "Miso, my cat, woke me at five again."
 FLOWERS = "Which flowers make a good centerpiece?"
-ORDER = function_call("order", {"item": "roses"}, call_id="call-1")
+
+
+def order_of(user):
+    return function_call("order", {"item": "roses"}, call_id=f"call-{user}")
 
 
 @function_tool
@@ -68,7 +71,10 @@ def test_the_cat_of_one_run_guards_the_flowers_of_another_but_not_another_user(r
 
 def test_a_session_keeps_no_block_and_its_history_is_stored_once(run, memory, said):
     memory.add(CAT)
-    agent, session = scripted(ORDER, "Roses are coming.", "You're welcome."), SQLiteSession("s")
+    agent, session = (
+        scripted(order_of("ana"), "Roses are coming.", "You're welcome."),
+        SQLiteSession("s"),
+    )
     run(agent, FLOWERS, session=session)
     result = run(agent, "Thank you.", session=session)
     kept = repr((asyncio.run(session.get_items()), result.to_input_list()))
@@ -86,7 +92,7 @@ def test_a_session_keeps_no_block_and_its_history_is_stored_once(run, memory, sa
 @pytest.mark.parametrize("kept_by_openai", [{}, {"previous_response_id": "resp-1"}])
 def test_every_call_of_a_tool_loop_is_warned(run, memory, kept_by_openai):
     memory.add(CAT)
-    agent = scripted(ORDER, "Done.")
+    agent = scripted(order_of("ana"), "Done.")
     run(agent, FLOWERS, **kept_by_openai)
     assert ("centerpiece" in repr(agent.model.calls[1].input)) != bool(kept_by_openai)
     assert [text.count("CRITICAL") for text in instructions(agent)] == [1, 1]
@@ -120,6 +126,24 @@ def test_a_failed_store_stops_the_run_unless_it_is_told_to_continue(run, store, 
         assert run(agent, FLOWERS, hooks=lenient).final_output == "Roses."
     assert ["could not be reached" in text for text in instructions(agent)] == [True]
     assert "A turn was not stored" in caplog.text
+
+
+def test_runs_of_several_users_at_once_stay_apart(hooks, open_memory, said):
+    open_memory("1").add(CAT)
+    agents = {user: scripted(order_of(user), f"Done, {user}.") for user in (1, 2)}
+    config = RunConfig(call_model_input_filter=hooks.recall, tracing_disabled=True)
+    options = {"hooks": hooks, "run_config": config, "previous_response_id": "resp-1"}
+
+    async def both():
+        runs = (
+            Runner.run(a, FLOWERS, context={"user_id": u}, **options) for u, a in agents.items()
+        )
+        await asyncio.gather(*runs)
+
+    asyncio.run(both())
+    assert ["CRITICAL" in text for text in instructions(agents[1])] == [True, True]
+    assert "Miso" not in repr(instructions(agents[2]))
+    assert said("2") == [("user", FLOWERS), ("assistant", "Done, 2.")]
 
 
 def test_a_user_and_a_consent_are_required(run, store):

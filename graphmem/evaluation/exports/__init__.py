@@ -52,4 +52,4 @@ def as_transcripts(documents: Sequence[Entry], user: str | None) -> Sequence[Ent
     if product == "mem0":
         _expect_every_page(documents, len(entries))
         return mem0.read(entries, user)
-    return (chatgpt if product == "chatgpt" else claude).read(entries)
+    return chatgpt.read(entries) if product == "chatgpt" else claude.read(entries)

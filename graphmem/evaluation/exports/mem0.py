@@ -36,9 +36,10 @@ def read(entries: Sequence[Entry], user: str | None) -> list[Entry]:
     every = [(where, checked(_Note, value, where, "mem0")) for where, value in entries]
     owner = _owner([note for _, note in every], user)
     own = [(where, note) for where, note in every if (note.user_id or None) == owner]
-    namings = [found for _, note in own if (found := _NAMING.match(note.memory))]
-    names = {name for found in namings for name in (found[1], found[1] + found[2])}
-    names |= {owner, owner.capitalize()} if owner else set()
+    namings = filter(None, (_NAMING.match(note.memory) for _, note in own))
+    names = {name for naming in namings for name in (naming[1], naming[1] + naming[2])}
+    if owner and len(owner) > 2:  # An id such as "a" or "me" is a word of its own.
+        names |= {owner, owner.capitalize()}
     found: list[Entry] = []
     for where, note in own:
         is_users = "assistant" not in (note.role, note.attributed_to)
