@@ -1,7 +1,7 @@
 """`graphmem eval forgetting`."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -76,7 +76,7 @@ def _list_misses(results: Sequence["Result"]) -> None:
 
     for result in (result for result in results if result.system == "graphmem" and result.hits):
         detail = result.detail
-        faults = [
+        faults: list[Any] = [
             detail["kind"] in story.HOLDING and detail.get("fate"),
             result.hits.get(probing.KEPT) is False and "not kept",
             result.hits.get(probing.ALERTS) is False and "no alert",
