@@ -75,8 +75,8 @@ class Space:
         return any(self.rows(table, table.c.author == author, limit=1) for table in tables)
 
     def count_by(self, column: Any) -> dict[str, int]:
-        counted = self._run(statements.counts(column.table, column.name), {})
-        return {row[0]: row[1] for row in counted}
+        counted = fetch(self._run(statements.counts(column.table, column.name), {}))
+        return {row[column.name]: row["total"] for row in counted}
 
     def next_position(self, table: Table) -> int:
         return int(self._run(statements.last_position(table), {}).scalar() or 0) + 1

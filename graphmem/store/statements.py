@@ -81,8 +81,9 @@ def column(table: Table, name: str, tests: Tests) -> Query:
 
 
 @cache
-def counts(table: Table, by: str) -> Select[Any, int]:
-    return select(table.c[by], func.count()).where(_within(table)).group_by(table.c[by])
+def counts(table: Table, by: str) -> Query:
+    query: Query = select(table.c[by], func.count().label("total"))
+    return query.where(_within(table)).group_by(table.c[by])
 
 
 @cache
