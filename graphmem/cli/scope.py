@@ -67,13 +67,13 @@ class Scope:
     incognito: Annotated[bool, _option("incognito", None, "Neither recall nor store.")] = False
     as_json: output.JsonOption = False
 
-    def _store(self) -> str | Path:
+    def location(self) -> str | Path:
         return user_data_path("graphmem", False) / "memory.db" if self.store is None else self.store
 
     def memory(self, *, expect_store: bool = True) -> "Memory":
         from graphmem.memory import Memory
 
-        store = self._store()
+        store = self.location()
         is_new = not is_url(store) and not os.path.exists(read_location(store))  # noqa: PTH110
         memory = Memory(
             store,
@@ -95,7 +95,7 @@ class Scope:
     def admin(self) -> "Admin":
         from graphmem.admin import Admin
 
-        return Admin(self._store(), self.tenant)
+        return Admin(self.location(), self.tenant)
 
     def answer(self, result: _Result, show: Callable[[_Result], None]) -> None:
         if self.as_json:

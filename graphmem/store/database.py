@@ -20,7 +20,7 @@ from graphmem.store.scope import SpaceKey
 from graphmem.store.space import Row, Space, fetch
 from graphmem.store.sqlite import Sqlite
 
-__all__ = ["IN_MEMORY", "Database", "Glance", "opened"]
+__all__ = ["IN_MEMORY", "Database", "Glance", "opened", "require_psycopg"]
 
 # Stores without a handle that keep their compiled statements, and a server's connections, for an
 # application that opens a handle for each request.
@@ -35,15 +35,21 @@ class Glance(NamedTuple):
     settings: dict[str, Any]
 
 
-def _backend(location: str) -> Backend:
-    if not is_url(location):
-        return Sqlite(location)
+def require_psycopg() -> None:
     try:
-        from graphmem.store.postgres import Postgres
+        import psycopg  # noqa: F401
     except ImportError as error:
         raise ModelError(
             "A PostgreSQL store needs psycopg: pip install 'graphmem[postgres]'."
         ) from error
+
+
+def _backend(location: str) -> Backend:
+    if not is_url(location):
+        return Sqlite(location)
+    require_psycopg()
+    from graphmem.store.postgres import Postgres
+
     return Postgres(location)
 
 

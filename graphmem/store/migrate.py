@@ -6,7 +6,7 @@ from pathlib import Path
 from sqlalchemy import Connection, column, inspect, select, table
 
 from graphmem.errors import StoreError
-from graphmem.store.schema import PREFIX, REVISION, VERSION_TABLE
+from graphmem.store.schema import PREFIX, REVISION, SHARD_TABLE, VERSION_TABLE
 
 _lock = threading.Lock()  # Alembic keeps the running migration in a global.
 
@@ -14,6 +14,8 @@ _lock = threading.Lock()  # Alembic keeps the running migration in a global.
 def is_current(connection: Connection, where: str, *, alone: bool, create: bool) -> bool:
     """False for an older store, or one to create. `alone` refuses the company of other tables."""
     tables = inspect(connection).get_table_names()
+    if SHARD_TABLE in tables:
+        raise StoreError(f"{where} is one shard of a store. Use the URL of its coordinator.")
     if VERSION_TABLE not in tables:
         if any(alone or name.startswith(PREFIX) for name in tables):
             raise StoreError(f"{where} is another program's database, not a graphmem store.")

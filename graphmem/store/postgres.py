@@ -14,7 +14,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
 from graphmem.errors import InputError, StoreError
 from graphmem.model import Remnant
-from graphmem.store import migrate
+from graphmem.store import migrate, schema
 from graphmem.store.backend import ENGINE_OPTIONS, LOCK_WAIT_MS, Backend, DisconnectedError
 from graphmem.store.scope import SpaceKey
 from graphmem.store.space import UnreadableError
@@ -35,7 +35,20 @@ _CAUSES = {
     "53100": "the server's disk is full",
     "55P03": "another writer has kept the space locked",
 }
+# A coordinator has no statistics, and would fetch a whole log to find its last entry; and a plan
+# made before the space is known would open a transaction on every shard.
+_ON_A_COORDINATOR = (
+    "SET LOCAL enable_sort = off; SET LOCAL jit = off; "
+    "SET LOCAL plan_cache_mode = force_custom_plan; "
+)
 _SAFE_TO_REPEAT = "A write was stored whole or not at all, and repeating it stores nothing twice"
+
+
+class _Unprinted(dict[str, str]):
+    """For error reporters that show each frame's variables."""
+
+    def __repr__(self) -> str:
+        return "<connection parameters>"
 
 
 def read_url(url: str) -> dict[str, str]:
@@ -62,7 +75,7 @@ def _name(parameters: dict[str, str]) -> str:
 def _engine(parameters: dict[str, str]) -> Engine:
     return create_engine(
         "postgresql+psycopg://",
-        connect_args={**_DEFAULTS, **parameters, "client_encoding": "utf8"},
+        connect_args={**parameters, "client_encoding": "utf8"},
         isolation_level="AUTOCOMMIT",
         use_native_hstore=False,
         pool_size=_CONNECTIONS,
@@ -73,7 +86,12 @@ def _engine(parameters: dict[str, str]) -> Engine:
     )
 
 
-def _begin_locked(connection: Connection, name: str, *, durable: bool = True) -> None:
+def is_coordinator(connection: Connection) -> bool:
+    kind = f"SELECT relkind = 'p' FROM pg_class WHERE oid = to_regclass('{schema.spaces.name}')"
+    return bool(connection.exec_driver_sql(kind).scalar())
+
+
+def _begin_locked(connection: Connection, name: str, settings: str = "") -> None:
     """An advisory lock, and not one on a row, because it must be had before any row is read.
 
     A shard behind postgres_fdw fixes its view at the first statement, so a writer that waited
@@ -82,8 +100,7 @@ def _begin_locked(connection: Connection, name: str, *, durable: bool = True) ->
     digest = hashlib.blake2b(name.encode(), digest_size=8, person=b"graphmem").digest()
     connection.exec_driver_sql(
         f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {LOCK_WAIT_MS}; "
-        + "SET LOCAL synchronous_commit = off; " * (not durable)
-        + f"SELECT pg_advisory_xact_lock({int.from_bytes(digest) >> 1})"
+        f"{settings}SELECT pg_advisory_xact_lock({int.from_bytes(digest) >> 1})"
     )
 
 
@@ -97,10 +114,11 @@ class Postgres(Backend):
     )
 
     def __init__(self, url: str) -> None:
-        parameters = read_url(url)
-        self.name = _name(parameters)
+        self.parameters = _Unprinted({**_DEFAULTS, **read_url(url)})
+        self.name = _name(self.parameters)
+        self._planning = ""
         # Two pools, or writers could hold every connection while each waits for one to read with.
-        self._readers, self._writers = _engine(parameters), _engine(parameters)
+        self._readers, self._writers = _engine(self.parameters), _engine(self.parameters)
 
     def open(self, *, create: bool) -> None:
         try:
@@ -110,17 +128,21 @@ class Postgres(Backend):
 
     def _open(self, *, create: bool) -> None:
         with self.connect() as connection:
-            driver: Any = connection.connection.driver_connection
-            if (encoding := driver.info.parameter_status("server_encoding")) != "UTF8":
-                raise StoreError(
-                    f"{self.name} has the encoding {encoding}, which cannot hold all text. "
-                    "Create the database with ENCODING 'UTF8'."
-                )
-            if migrate.is_current(connection, self.name, alone=False, create=create):
-                return
-        with self.changing_tables() as connection:
-            if not migrate.is_current(connection, self.name, alone=False, create=create):
-                migrate.upgrade(connection)
+            is_current = self.is_current(connection, create=create)
+            self._planning = _ON_A_COORDINATOR * is_coordinator(connection)
+        if not is_current:
+            with self.changing_tables() as connection:
+                if not self.is_current(connection, create=create):
+                    migrate.upgrade(connection)
+
+    def is_current(self, connection: Connection, *, create: bool) -> bool:
+        driver: Any = connection.connection.driver_connection
+        if (encoding := driver.info.parameter_status("server_encoding")) != "UTF8":
+            raise StoreError(
+                f"{self.name} has the encoding {encoding}, which cannot hold all text. "
+                "Create the database with ENCODING 'UTF8'."
+            )
+        return migrate.is_current(connection, self.name, alone=False, create=create)
 
     @contextmanager
     def changing_tables(self) -> Iterator[Connection]:
@@ -154,10 +176,13 @@ class Postgres(Backend):
         return StoreError(f"Cannot use {self.name}: {_CAUSES.get(code, said).rstrip('.')}.")
 
     def begin_read(self, connection: Connection) -> None:
-        connection.exec_driver_sql("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        connection.exec_driver_sql(
+            f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {self._planning}"
+        )
 
     def begin_write(self, connection: Connection, key: SpaceKey, *, durable: bool) -> None:
-        _begin_locked(connection, f"{key.tenant}\0{key.space}", durable=durable)
+        settings = self._planning + "SET LOCAL synchronous_commit = off; " * (not durable)
+        _begin_locked(connection, f"{key.tenant}\0{key.space}", settings)
 
     def problems(self) -> list[str]:
         risks = {

@@ -25,6 +25,7 @@ from sqlalchemy import (
 REVISION = "1"
 PREFIX = "graphmem_"  # On PostgreSQL the tables may share a database with an application's.
 VERSION_TABLE = f"{PREFIX}version"
+SHARD_TABLE = f"{PREFIX}shard"  # Only on a shard: its number, and how many there are.
 
 
 class Instant(TypeDecorator[datetime]):
@@ -38,6 +39,16 @@ class Instant(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and value.replace(tzinfo=UTC)
+
+
+class Words(TypeDecorator[str]):
+    """Without NUL, which PostgreSQL refuses. Messages have none by now, but an LLM's reply may."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\0", "\ufffd")
 
 
 metadata = MetaData()
@@ -77,7 +88,7 @@ messages = _table(
     author=Text,
     conversation=Text,
     role=Text,
-    text=Text,
+    text=Words,
     at=Instant,
     stored_at=Instant,
     fingerprint=Text,
@@ -94,7 +105,7 @@ passages = _table(
     position=BigInteger,
     start=Integer,
     end=Integer,
-    terms=Text,
+    terms=Words,
     vector=LargeBinary,
 )
 facts = _table(
@@ -103,13 +114,13 @@ facts = _table(
     ["valid_until", "due", "lapses", "born", "ended_by"],
     id=Text,
     author=Text,
-    text=Text,
+    text=Words,
     circle=Text,
-    role=Text,
-    name=Text,
+    role=Words,
+    name=Words,
     relation=Text,
     concept=Text,
-    term=Text,
+    term=Words,
     names=JSON,
     count=Integer,
     lasting=Boolean,
@@ -137,7 +148,7 @@ sources = _table(
     ["conversation"],
     fact=Text,
     message=Text,
-    text=Text,
+    text=Words,
     at=Instant,
     conversation=Text,
 )
@@ -149,11 +160,11 @@ endings = _table(
     author=Text,
     message=Text,
     circle=Text,
-    role=Text,
-    name=Text,
+    role=Words,
+    name=Words,
     relation=Text,
     concept=Text,
-    term=Text,
+    term=Words,
     names=JSON,
     total=Boolean,
     denial=Boolean,
@@ -168,7 +179,7 @@ versions = _table(
     [],
     fact=Text,
     id=Text,
-    text=Text,
+    text=Words,
     reading=JSON,
     at=Instant,
     kept_until=Instant,

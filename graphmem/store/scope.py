@@ -24,3 +24,7 @@ class SpaceKey:
         # JSON, so that no choice of user and project can spell another pair.
         spelled = json.dumps([self.kind, self.owner, self.name])
         return spelled if len(spelled) <= _LONGEST else hashlib.sha256(spelled.encode()).hexdigest()
+
+    def __str__(self) -> str:
+        owner, name = self.owner and f" of {self.owner!r}", self.name and f" {self.name!r}"
+        return f"the {self.kind} space{name}{owner} (tenant {self.tenant!r})"

@@ -57,6 +57,13 @@ class Space:
         query = statements.rows(column.table, _among(column), None, None)
         return [row for part in _parts(values) for row in fetch(self._run(query, part))]
 
+    def replace_all(self, content: Mapping[Table, Collection[Row]]) -> None:
+        for table, rows in content.items():
+            self.delete(table)
+            self.insert(table, rows)
+        self._settings, self._next_event = {}, 0
+        self._own_row = next(iter(self.rows(schema.spaces)), {})
+
     def events_about(self, id: str) -> list[Row]:
         is_about = cast(schema.events.c.targets, Text).contains(id, autoescape=True)
         query = statements.rows(schema.events, (), "position", None).where(is_about)

@@ -1,6 +1,7 @@
 """A store in one SQLite file, or in memory."""
 
 import sqlite3
+import stat
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -67,6 +68,7 @@ class Sqlite(Backend):
             raise StoreError(f"There is no store at {self.name}.")
         if self.name != IN_MEMORY:
             _create_private(self.name)
+            _unprotect_side_files(self.name)
         with self.connect() as connection:
             self.begin_read(connection)
             is_current = migrate.is_current(connection, self.name, alone=True, create=create)
@@ -143,7 +145,8 @@ class Sqlite(Backend):
     def problems(self) -> list[str]:
         with self.connect() as connection:
             found = connection.exec_driver_sql("PRAGMA integrity_check(3)").scalars().all()
-        return [f"The file is damaged: {' '.join(line.split())}" for line in found if line != "ok"]
+        damage = [" ".join(line.split()) for line in found if line != "ok"]
+        return [f"The file is damaged; restore a backup. SQLite says: {line}" for line in damage]
 
     def copy_to(self, path: Path) -> None:
         """The store as it is at one moment, with no unused pages. No writer has to wait."""
@@ -231,3 +234,11 @@ def _create_private(path: str) -> None:
                 Path(path).chmod(0o600)
     except OSError as error:
         raise StoreError(f"Cannot create {path}: {error.strerror}.") from error
+
+
+def _unprotect_side_files(path: str) -> None:
+    """Reading a read-only store leaves side files of its mode, which would keep it read-only."""
+    for side in (Path(f"{path}-wal"), Path(f"{path}-shm")):
+        with suppress(OSError):
+            if (mode := Path(path).stat().st_mode) & ~side.stat().st_mode & stat.S_IWUSR:
+                side.chmod(stat.S_IMODE(mode))

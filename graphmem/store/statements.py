@@ -13,6 +13,7 @@ from sqlalchemy import (
     Column,
     ColumnElement,
     Delete,
+    Executable,
     Insert,
     Select,
     Table,
@@ -81,9 +82,9 @@ def column(table: Table, name: str, tests: Tests) -> Query:
 
 
 @cache
-def counts(table: Table, by: str) -> Query:
-    query: Query = select(table.c[by], func.count().label("total"))
-    return query.where(_within(table)).group_by(table.c[by])
+def counts(table: Table, by: str) -> Executable:
+    total = func.count().label("total")
+    return select(table.c[by], total).where(_within(table)).group_by(table.c[by])
 
 
 @cache
