@@ -102,6 +102,8 @@ class AsyncMemory:
     log = _verb(Memory.log)
     history = _verb(Memory.history)
     why = _verb(Memory.why)
+    cypher = _verb(Memory.cypher)
+    graph = _verb(Memory.graph)
 
     # A ParamSpec keeps only the first of several overloads, so these are spelled out.
     @overload
