@@ -69,7 +69,7 @@ def test_a_newer_chatgpt_zip_adds_only_what_is_new(run, known, tmp_path):
     assert export(*earlier) == 2
     assert export(chatgpt("c", 1719010000, "I stopped taking warfarin."), *earlier) == 1
     assert known() == ["cat"]
-    run("delete-conversation", "chatgpt:a", "--yes")
+    assert run("delete-conversation", "chatgpt:a").code == 0
     assert (export(*earlier), known()) == (0, [])
 
 

@@ -163,6 +163,11 @@ def test_of_a_claude_chat_that_was_edited_the_last_branch_counts(read):
     assert texts(read([chat])) == ["I have a cat.", "A cat!"]
 
 
+def test_a_gap_in_a_claude_chat_loses_nothing_before_it(read):
+    chat = claude("c1", turn("a", "human", "I have a cat."), turn("c", "human", "Hello?", "b"))
+    assert texts(read([chat])) == ["I have a cat.", "Hello?"]
+
+
 NOTES = [note("Has a dog", updated_at="2024-06-01T00:00:00Z"), note("Has a cat")]
 
 

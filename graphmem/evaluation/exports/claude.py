@@ -37,14 +37,16 @@ class _Conversation(BaseModel):
 
     def shown(self, where: str) -> list[_Message]:
         """The branch that was written last. An export without parents is one list."""
-        by_id = {message.uuid: message for message in self.chat_messages}
-        # The first message's parent is a placeholder that is in no list.
-        parents = {
-            id: message.parent_message_uuid if message.parent_message_uuid in by_id else None
-            for id, message in by_id.items()
-        }
-        if not any(parents.values()):
+        if not any(message.parent_message_uuid for message in self.chat_messages):
             return self.chat_messages
+        by_id = {message.uuid: message for message in self.chat_messages}
+        root = self.chat_messages[0].parent_message_uuid  # A placeholder, and no message.
+        parents: dict[str, str | None] = {}
+        for id, message in by_id.items():
+            parent = message.parent_message_uuid
+            # Where a parent was not exported, the chat goes on from the message listed before.
+            known = parent if parent in by_id else next(reversed(parents), None)
+            parents[id] = None if parent == root and root not in by_id else known
         leaf = self.current_leaf_message_uuid or self.chat_messages[-1].uuid
         return [by_id[id] for id in branch(parents, leaf, where)]
 
