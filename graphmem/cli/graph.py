@@ -219,7 +219,7 @@ def graph(
     format = _format(file, format)
     extent = extent or (_EXTENTS.get(format) if request is None else None)
     with scope.memory() as memory:
-        found = memory.graph(request, extent=extent and extent.value)
+        found = memory.graph(request, extent=None if extent is None else extent.value)
     if showing.was_active(found.graph["status"], _MAP_ONLY) and not found:
         output.note("There are no facts." if request is None else "The request raises no alert.")
     if format is Format.KUZU:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache, cached_property
+from functools import cache, lru_cache
 from itertools import product
 from typing import Any
 
@@ -89,6 +89,14 @@ def _hazards(riskmap: RiskMap, relation: str, concept: str) -> dict[str, Risk]:
     return found
 
 
+@lru_cache(maxsize=1)
+def _by_label(riskmap: RiskMap) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for concept in riskmap.concepts.values():
+        found.setdefault(concept.label, []).append(concept.id)
+    return found
+
+
 class _Builder:
     def __init__(self, view: View) -> None:
         self.graph: Graph = nx.MultiDiGraph(status=view.access.status)
@@ -139,18 +147,12 @@ class _Builder:
         self._add_map(concepts, risks)
         self._link(linked.values())
 
-    @cached_property
-    def _by_label(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for concept in self._map.concepts.values():
-            found.setdefault(concept.label, []).append(concept.id)
-        return found
-
     def _on_path(self, alert: Alert) -> Iterator[str]:
         """A path gives labels, which concepts may share: each hop is one that the map can make."""
+        ids = _by_label(self._map)
         yield alert.fact.concept or ""
         for step in alert.path[:-1]:
-            for source, target in product(self._by_label[step.source], self._by_label[step.target]):
+            for source, target in product(ids[step.source], ids[step.target]):
                 if self._map.graph.has_edge(source, target) or step.link == "is_in":
                     yield from (source, target)
                 elif step.link == "risk_for":

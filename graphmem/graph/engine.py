@@ -101,7 +101,7 @@ def run(database: kuzu.Database, query: str, parameters: Mapping[str, Any]) -> l
             with result:
                 names = result.get_column_names()
                 return [dict(zip(names, map(_found, row), strict=True)) for row in result]
-    except RuntimeError as error:
+    except (RuntimeError, TypeError, ValueError) as error:  # The last two are of odd parameters.
         raise InputError(_explained(str(error))) from error
 
 

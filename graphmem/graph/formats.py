@@ -29,7 +29,7 @@ def _spelled(text: str) -> str:
 
 def graphml(graph: Graph) -> str:
     copy = graph.copy()
-    for *_, properties in (*copy.nodes(data=True), *copy.edges(data=True)):
+    for properties in (*copy.nodes.values(), *(edge for _, _, edge in copy.edges(data=True))):
         properties |= {k: _spelled(v) for k, v in properties.items() if isinstance(v, str)}
     nx.write_graphml_xml(copy, written := io.BytesIO())
     # A parser would turn a bare carriage return into a line feed.

@@ -75,6 +75,7 @@ def test_a_risk_between_medicines_runs_both_ways(household):
         ("MATCH (f:Fakt) RETURN f", None, "Fakt does not exist"),
         ("RETURN $name", {"nmae": "cat"}, r"needs a value for \$name"),
         ("RETURN $name", {"name": {"cat"}}, "name holds a set"),
+        ("RETURN $mixed", {"mixed": [1, "a"]}, "query failed"),
         ("RETURN 1", ["cat"], "parameters must map"),
         (" ", None, "empty"),
         (None, None, "must be text"),
