@@ -28,6 +28,7 @@ DEMO = Path(__file__).parents[1] / "data" / "demo"
 LINES = (DEMO / "history.jsonl").read_text("utf-8").splitlines()
 HISTORY = [message for line in LINES for message in json.loads(line)["messages"]]
 REQUESTS = (DEMO / "requests.txt").read_text("utf-8").splitlines()
+TABLES = schema.metadata.tables
 SPAWN = multiprocessing.get_context("spawn")
 
 
@@ -40,7 +41,7 @@ def first_user():
     with handle(":memory:", 0) as memory:
         memory.add(HISTORY)
         with memory._handle.database.read(memory._handle.home) as space:
-            return {table: space.rows(table) for table in schema.metadata.tables.values()}
+            return {name: space.rows(table) for name, table in TABLES.items()}
 
 
 def populate(store, content, users):
@@ -52,7 +53,9 @@ def populate(store, content, users):
     with opened(store) as database:
         for name in (f"user {user}" for user in users):
             with database.write(SpaceKey("default", "personal", name), durable=False) as space:
-                space.replace_all({t: [renamed(r, name) for r in rs] for t, rs in content.items()})
+                space.replace_all(
+                    {TABLES[t]: [renamed(row, name) for row in content[t]] for t in content}
+                )
 
 
 def turn(store, user, chance):
@@ -127,9 +130,9 @@ def megabytes():
     return int(re.search(r"VmRSS:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
-def on_sqlite(users):
+def on_sqlite(content, users):
     """Every other user is read once, so that the cache is as full as it can get."""
-    content, chance, known = first_user(), random.Random(0), 0
+    chance, known = random.Random(0), 0
     print("\nSQLite, one user's turns.")
     table("Other users", *TIMES, "Process (MB)")
     with tempfile.TemporaryDirectory() as folder, opened(store := Path(folder, "memory.db")):
@@ -153,12 +156,13 @@ def main():
     given, url = parser.parse_args(), os.environ.get("GRAPHMEM_TEST_POSTGRES")
     if given.only != "sqlite" and not url:
         parser.error("Set GRAPHMEM_TEST_POSTGRES to a server's URL, or use --only sqlite.")
+    content = first_user()
     print(f"Each user starts with {len(HISTORY)} messages.")
     if given.only != "sqlite":
-        on_postgres(url, first_user(), given.users, given.processes, given.seconds)
+        on_postgres(url, content, given.users, given.processes, given.seconds)
     if given.only != "postgres":
         with ProcessPoolExecutor(1, SPAWN) as pool:  # A new process, for its memory.
-            pool.submit(on_sqlite, given.users).result()
+            pool.submit(on_sqlite, content, given.users).result()
 
 
 if __name__ == "__main__":
