@@ -105,6 +105,11 @@ def on_postgres(url, content, users, processes, seconds):
         def busy():
             return ask("active_time FROM pg_stat_database WHERE datname = %s")
 
+        def log_bytes():
+            with psycopg.connect(store, autocommit=True) as connection:
+                size = f"SELECT pg_total_relation_size('{schema.events.name}')"
+                return connection.execute(size).fetchone()[0]
+
         server.execute(f"CREATE DATABASE {name}")
         try:
             empty = ask("pg_database_size(%s)")
@@ -114,14 +119,16 @@ def on_postgres(url, content, users, processes, seconds):
             each = (ask("pg_database_size(%s)") - empty) / users / len(HISTORY)
             print(f"\nPostgreSQL, {users:,} users chosen at random; {each:,.0f} bytes a message.")
             table("Processes", "Turns a second", *TIMES, "Server busy, ms a turn")
+            logged, served = log_bytes(), 0
             for count in processes:
                 before, start = busy(), manager.Barrier(count)
                 with ProcessPoolExecutor(count, SPAWN) as pool:
                     jobs = [pool.submit(serve, store, users, seconds, start) for _ in range(count)]
                     turns = [times for job in jobs for times in job.result()]
-                cost = (busy() - before) / (len(turns) + 10 * count)
-                rate = len(turns) / seconds
+                served += (with_warm_up := len(turns) + 10 * count)
+                cost, rate = (busy() - before) / with_warm_up, len(turns) / seconds
                 print(f"| {count} | {rate:.0f} | {spread(turns)} | {cost:.1f} |", flush=True)
+            print(f"\nThe log grew by {(log_bytes() - logged) / served:,.0f} bytes a turn.")
         finally:
             server.execute(f"DROP DATABASE {name} WITH (FORCE)")
 

@@ -14,10 +14,12 @@ from graphmem.store.space import Space
 
 LOCK_WAIT_MS = 120_000  # A writer waits this long for another, such as a bulk import.
 
+_EMPTY: dict[str | bytes, type] = {"[]": list, "{}": dict, b"[]": list, b"{}": dict}
+
 
 def _read_json(text: str | bytes) -> Any:
     """Nearly every row has an empty list or two, and a large space has 50,000 rows to load."""
-    return [] if text == "[]" else {} if text == "{}" else json.loads(text)
+    return empty() if (empty := _EMPTY.get(text)) else json.loads(text)
 
 
 ENGINE_OPTIONS: dict[str, Any] = {
