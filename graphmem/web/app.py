@@ -43,14 +43,13 @@ def _file(name: str) -> FileResponse:
     return FileResponse(file, media_type=_TYPES[file.suffix])
 
 
-def _failed(request: Request, error: Exception) -> JSONResponse:
+async def _failed(request: Request, error: GraphmemError) -> JSONResponse:
     status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 503)
     return JSONResponse({"detail": str(error)}, status)
 
 
-def _malformed(request: Request, error: Exception) -> JSONResponse:
+async def _malformed(request: Request, error: RequestValidationError) -> JSONResponse:
     """FastAPI's own answer is a list that repeats the input. This one reads like the others."""
-    assert isinstance(error, RequestValidationError)
     faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}." for fault in error.errors())
     return JSONResponse({"detail": " ".join(faults)}, 422)
 

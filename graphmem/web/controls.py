@@ -32,7 +32,8 @@ class Consent(Body):
 
 class State(Body):
     user: str
-    space: Literal["personal", "project", "shared"]
+    space: str
+    """`personal`, `project` or `shared`."""
     space_name: str
     status: Status
     paused: bool
