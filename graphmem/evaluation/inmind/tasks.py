@@ -46,6 +46,8 @@ def _task(row: object, number: int, where: str) -> Task:
     if texts["evidence"] not in texts["user_message"]:
         raise InputError(f"{where}: 'evidence' must be a part of 'user_message', word for word.")
     id = row.get("task_id")
+    if isinstance(id, float) and id.is_integer():  # Spreadsheets and pandas write 7 as 7.0.
+        id = int(id)
     return Task(id if isinstance(id, int) else number if id is None else str(id), **texts)
 
 
