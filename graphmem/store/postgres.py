@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
@@ -40,6 +40,9 @@ _CAUSES = {
 _ON_A_COORDINATOR = (
     "SET LOCAL enable_sort = off; SET LOCAL jit = off; "
     "SET LOCAL plan_cache_mode = force_custom_plan; "
+)
+_IS_PARTITIONED = (
+    f"SELECT relkind = 'p' FROM pg_class WHERE oid = to_regclass('{schema.spaces.name}')"
 )
 _SAFE_TO_REPEAT = "A write was stored whole or not at all, and repeating it stores nothing twice"
 
@@ -87,8 +90,7 @@ def _engine(parameters: dict[str, str]) -> Engine:
 
 
 def is_coordinator(connection: Connection) -> bool:
-    kind = f"SELECT relkind = 'p' FROM pg_class WHERE oid = to_regclass('{schema.spaces.name}')"
-    return bool(connection.exec_driver_sql(kind).scalar())
+    return bool(connection.exec_driver_sql(_IS_PARTITIONED).scalar())
 
 
 def _begin_locked(connection: Connection, name: str, settings: str = "") -> None:
@@ -116,15 +118,26 @@ class Postgres(Backend):
     def __init__(self, url: str) -> None:
         self.parameters = _Unprinted({**_DEFAULTS, **read_url(url)})
         self.name = _name(self.parameters)
-        self._planning = ""
+        self._was_opened, self._planning = False, ""
         # Two pools, or writers could hold every connection while each waits for one to read with.
         self._readers, self._writers = _engine(self.parameters), _engine(self.parameters)
 
     def open(self, *, create: bool) -> None:
+        if self._was_opened and self._is_still_current():
+            return
         try:
             self._open(create=create)
         except DisconnectedError:
             self._open(create=create)
+        self._was_opened = True
+
+    def _is_still_current(self) -> bool:
+        """One round trip, for an application that opens a handle for each request."""
+        query = f"SELECT version_num, ({_IS_PARTITIONED}) FROM {schema.VERSION_TABLE}"
+        with self.connect() as connection, suppress(DBAPIError):
+            found = tuple(connection.exec_driver_sql(query).first() or ())
+            return found == (schema.REVISION, bool(self._planning))
+        return False
 
     def _open(self, *, create: bool) -> None:
         with self.connect() as connection:

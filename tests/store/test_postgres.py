@@ -9,6 +9,7 @@ from sqlalchemy import Engine, event
 
 from graphmem import Admin, GraphmemError, Memory, ModelError, StoreError
 from graphmem.cli.scope import Scope
+from graphmem.store import schema
 from graphmem.store.ledger import Ledger
 from graphmem.store.scope import SpaceKey
 
@@ -113,6 +114,17 @@ def test_a_handle_for_each_request_keeps_its_connections(server, store):
         return server.sql(f"SELECT pid FROM pg_stat_activity WHERE application_name = '{name}'")
 
     assert connections() == connections() != []
+
+
+def test_a_new_handle_finds_a_dropped_connection_or_dropped_tables_no_obstacle(
+    server, store, hang_up
+):
+    tables = ", ".join([*schema.metadata.tables, schema.VERSION_TABLE])
+    for mishap in (hang_up, lambda: server.sql(f"DROP TABLE {tables}", store)):
+        Admin(store).close()
+        mishap()
+        with Admin(store) as admin:
+            assert admin.set_policy(version_days=3).version_days == 3
 
 
 def test_the_tables_can_live_beside_an_applications(server, store, open_memory):
