@@ -29,7 +29,7 @@ _DURATION = re.compile(r"(\d{1,4}(?:[.,]\d+)?)\s*(h|d|w|m|y)(?:ours?|ays?|eeks?|
 _FLAGS = {"yes": True, "y": True, "true": True, "x": True, "1": True}
 _FLAGS |= {"no": False, "n": False, "false": False, "0": False}
 _ALIKE = 70  # Of 100, as for any other suggestion.
-_LISTS = ("names", "cues", "said", "chinese", *LINKS)
+_LISTS = ("names", "cues", "said", "asked", "chinese", *LINKS)
 
 
 def as_id(text: str) -> str:

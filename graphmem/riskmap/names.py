@@ -6,6 +6,7 @@ from graphmem.language.cues import cues
 from graphmem.language.phrases import PhraseIndex
 from graphmem.language.spelling import Speller
 from graphmem.riskmap.graph import RiskMap
+from graphmem.riskmap.types import Concept
 
 _MENDED_KINDS = ("medicine", "condition", "food", "plant", "animal", "substance", "practice")
 
@@ -25,10 +26,20 @@ def index_names(riskmap: RiskMap) -> Names:
     return Names(_phrases(riskmap), _speller(riskmap))
 
 
+def _named(riskmap: RiskMap) -> list[Concept]:
+    """A concept that is only for bridges is not named by its id, which could hide other names."""
+    at_risk = {id for risk in riskmap.risks for id in (risk.condition, risk.hazard)}
+    return [
+        concept
+        for id, concept in riskmap.concepts.items()
+        if concept.lists.keys() != {"said", "asked"} or id in at_risk or riskmap.graph.degree(id)
+    ]
+
+
 def _phrases(riskmap: RiskMap) -> PhraseIndex[Entry]:
     index: PhraseIndex[Entry] = PhraseIndex()
     shared: dict[Entry, Entry] = {}  # Most names of a concept have the same entry.
-    for concept in riskmap.concepts.values():
+    for concept in _named(riskmap):
         for is_cue, names in (
             (False, (*concept.names, *concept.entries("chinese"))),
             (True, concept.entries("cues")),
@@ -43,7 +54,7 @@ def _phrases(riskmap: RiskMap) -> PhraseIndex[Entry]:
 
 def _speller(riskmap: RiskMap) -> Speller:
     mended, known = cues("claims.often_misspelled").vocabulary(), set[str]()
-    for concept in riskmap.concepts.values():
+    for concept in _named(riskmap):
         words = " ".join(concept.names).lower().replace("?", "").replace("-", " ").split()
         (mended if concept.kind in _MENDED_KINDS else known).update(words)
         known.update(" ".join(concept.entries("cues")).lower().replace("/", " ").split())

@@ -21,7 +21,7 @@ COLUMNS = {
     "about": ("key", "value"),
     "concepts": (
         *("id", "kind", "names", "is_a", "contains", "involves", "cues", "said", "chinese"),
-        *("open", "category", "lasts", "ages"),
+        *("asked", "open", "category", "lasts", "ages"),
     ),
     "risks": (
         *("condition", "hazard", "severity", "reason", "relation", "when", "asked", "lingers"),
