@@ -96,7 +96,10 @@ class Memory:
         name = None if conversation is None else arguments.name(conversation, "conversation")
         time = None if at is None else read_time(at, "at")
         batch = writing.Batch(read_messages(messages), name, time, metadata)
-        return writing.add(self._view(), batch)
+        receipt = writing.add(view := self._view(), batch)
+        if receipt.stored:
+            reading.prepare(view)
+        return receipt
 
     def remember(
         self,

@@ -85,7 +85,7 @@ def _by_words(facts: list[Held], words: str) -> list[Held]:
     if quoted := [held for held in facts if any(_has(text, words) for text in wordings(held))]:
         return quoted
     wanted = {*keywords(words)}
-    return [held for held in facts if wanted and wanted <= {*held.terms}]
+    return [held for held in facts if wanted and wanted <= {*keywords(held.record.text)}]
 
 
 def _message(view: View, messages: list[MessageRecord], words: str) -> MessageRecord | None:

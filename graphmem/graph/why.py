@@ -11,8 +11,8 @@ from graphmem.graph.misses import Join, Outcome, joins, nearest_miss, why_unjoin
 from graphmem.language.messages import clean
 from graphmem.model import Alert, Explanation, Fact, Item, Stage, Step, Trace, Verdict
 from graphmem.reading import route
+from graphmem.reading.candidates import Candidate
 from graphmem.reading.holdings import Held, holdings
-from graphmem.reading.ranking import Candidate
 from graphmem.reading.request import read_request, request_text
 from graphmem.riskmap.graph import RiskMap
 from graphmem.state.presenting import present
@@ -176,7 +176,7 @@ class _Inquiry:
 
     def _was_wanted(self, is_it: Callable[[Item], bool]) -> bool:
         """Whether it is rated above what only fills spare room."""
-        return any(is_it(c.item) and c.score >= route.USED_FROM for c in self._ranking)
+        return any(is_it(c.item) and c.is_wanted for c in self._ranking)
 
     def _no_room(self, is_it: Callable[[Item], bool]) -> str:
         place = next((n for n, c in enumerate(self._ranking, start=1) if is_it(c.item)), None)

@@ -4,13 +4,14 @@ import hashlib
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import cache
 
+from graphmem.language.embedder import Vectors
 from graphmem.language.passages import keywords, terms
 from graphmem.model import Step
 from graphmem.reading.concern import Concern
 from graphmem.reading.focus import Focus
-from graphmem.reading.holdings import Held
-from graphmem.reading.ranking import Query
+from graphmem.reading.holdings import Held, Holdings
 from graphmem.reading.request import Proposal, Request
 from graphmem.riskmap.atlas import Atlas
 from graphmem.riskmap.graph import Exposure, Path, RiskMap, implied_risk
@@ -65,10 +66,11 @@ class Hit:
 class Walk:
     """One request's walk."""
 
-    def __init__(self, request: Request, query: Query, atlas: Atlas, now: datetime) -> None:
+    def __init__(self, request: Request, vector: Vectors, atlas: Atlas, now: datetime) -> None:
         riskmap = atlas.map
-        self._request, self._map, self._now, self._fit = request, riskmap, now, query.fit
-        self._focus = Focus(request, query.vector, atlas)
+        self._request, self._map, self._now = request, riskmap, now
+        self._fit = cache(lambda risk: atlas.bridges.fit(risk, vector))
+        self._focus = Focus(request, vector, atlas)
         self.concern = Concern(request, riskmap)
         self._routes = [
             (proposal, riskmap.reach(proposal.concept, proposal.without))
@@ -91,10 +93,19 @@ class Walk:
         members = (p.concept for p in self._request.proposals if p.concept != proposal.concept)
         return not any(self._map.is_a(member, proposal.concept) for member in members)
 
-    def hits(self, facts: Iterable[Held], dismissed: Collection[str]) -> list[Hit]:
+    def _in_reach(self, spaces: Iterable[Holdings]) -> Iterator[Held]:
+        """Spares the walk the facts that no path can lead to."""
+        reached = set[str]().union(*(reach for _, reach in (*self._routes, *self._open)))
+        for space in spaces:
+            for (relation, concept), facts in space.at_risk.items():
+                has_own_rules = not concept or relation == "allergic_to"
+                if has_own_rules or not reached.isdisjoint(self._map.exposures(relation, concept)):
+                    yield from facts
+
+    def hits(self, spaces: Iterable[Holdings], dismissed: Collection[str]) -> list[Hit]:
         """The gravest first. Each fact has one hit for each concept that is named."""
         found: list[Hit] = []
-        for held in facts:
+        for held in self._in_reach(spaces):
             over_for = held.over_for(self._now)
             if (held.holds or over_for is not None) and self.concern.applies(held):
                 found += self._linked(held, over_for) if held.concept else self._by_term(held)
@@ -184,11 +195,8 @@ class Walk:
     def _by_term(self, held: Held) -> Iterator[Hit]:
         """An allergen that the map has never heard of is found by its own words."""
         record = held.record
-        risk, wanted = (
-            implied_risk(record.relation, record.term, record.term),
-            keywords(record.term),
-        )
-        if not risk or not wanted or not held.holds:
+        risk = implied_risk(record.relation, record.term, record.term)
+        if not risk or not held.holds or not (wanted := keywords(record.term)):
             return
         for number, sentence in enumerate(self._request.sentences):
             words = [

@@ -9,8 +9,8 @@ from graphmem.language.llm import LLM, prompts
 from graphmem.language.llm.client import Client
 from graphmem.language.secrets import remove_secrets
 from graphmem.model import LlmUse
+from graphmem.reading.candidates import Candidate
 from graphmem.reading.concern import Concern
-from graphmem.reading.ranking import Candidate
 from graphmem.state.standing import WARNING
 from graphmem.state.view import View
 
@@ -18,7 +18,7 @@ from graphmem.state.view import View
 CANDIDATES = 30
 _FACT_LENGTH, _REQUEST_LENGTH = 300, 2_000
 _MOST_PICKS = 10  # A model that picks everything must not crowd out search.
-_PICKED = 1.5  # Above any score of search or of a bridge, and with its bonus below any alert's.
+_PICKED = 1.85  # Above any score of search or of a bridge, and with its bonus below any alert's.
 
 
 class _Reply(BaseModel):
@@ -32,7 +32,7 @@ def judge(
     if llm.read == "never" or not request:
         return ranked, None
     eligible = [c for c in ranked if _may_be_sent(c, view) and c.held and concern.applies(c.held)]
-    eligible.sort(key=lambda candidate: not _is_in_doubt(candidate))
+    eligible.sort(key=lambda c: (not _is_in_doubt(c), c.item.via != "bridge"))
     offered = {f"f{n}": c for n, c in enumerate(eligible[:CANDIDATES], start=1)}
     if not offered or (llm.read == "auto" and not _is_worth_it(ranked, eligible)):
         return ranked, None
@@ -46,7 +46,9 @@ def judge(
     ids = dict.fromkeys(id for id in (reply.relevant if reply else ()) if id in offered)
     picks = [offered[id] for id in ids][:_MOST_PICKS]
     raised = {
-        c.item.id: replace(c, item=replace(c.item, via="bridge"), score=_PICKED + 0.1 / place)
+        c.item.id: replace(
+            c, item=replace(c.item, via="bridge"), score=_PICKED + 0.1 / place, is_wanted=True
+        )
         for place, c in enumerate(picks, start=1)
     }
     return sorted((raised.get(c.item.id, c) for c in ranked), key=lambda c: -c.score), client.use
@@ -67,7 +69,7 @@ def _is_in_doubt(candidate: Candidate) -> bool:
     """It would be costly to overlook, or seems at stake though no path says so."""
     held = candidate.held
     is_high = held is not None and (held.rank >= WARNING or held.record.pinned)
-    return is_high or candidate.item.via == "bridge"
+    return is_high or (candidate.item.via == "bridge" and candidate.is_wanted)
 
 
 def _is_worth_it(ranked: Sequence[Candidate], eligible: Sequence[Candidate]) -> bool:

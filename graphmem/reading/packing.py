@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from graphmem.errors import InputError
 from graphmem.reading.rendering import CLOSING, HEADINGS, OPENING
 
+SKIPPED_LINES = 10  # After this many lines that do not fit, shorter ones are no longer sought.
+
 
 @dataclass(frozen=True, slots=True)
 class Line:
@@ -18,7 +20,7 @@ class Page:
     """Lines claim room in the order offered, and print in the order of their sections."""
 
     def __init__(self, budget: int, count_tokens: Callable[[str], int]) -> None:
-        self._budget, self._count_tokens = budget, count_tokens
+        self.budget, self._count_tokens = budget, count_tokens
         self.lines: list[Line] = []
         self._spent = self.cost(f"{OPENING}\n{CLOSING}")
 
@@ -37,14 +39,14 @@ class Page:
         )
         if any(other.text == line.text for other in self.lines):
             cost = 0  # Two facts from the same words share a line.
-        if fits := self._spent + cost <= self._budget:
+        if fits := self._spent + cost <= self.budget:
             self._spent += cost
             self.lines.append(line)
         return fits
 
     def finish(self) -> str:
         """The count of the whole may exceed the sum of its parts, so it has the last word."""
-        while self.lines and self.cost(text := self._text()) > self._budget:
+        while self.lines and self.cost(text := self._text()) > self.budget:
             self.lines.pop()
         return text if self.lines else ""
 

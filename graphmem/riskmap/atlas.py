@@ -74,7 +74,7 @@ def _digest(files: Iterable[Path]) -> str:
 def _compiler() -> str:
     """Stands for all but the tables that the compiled map depends on."""
     package = Path(__file__).parent.parent
-    patterns = "riskmap/*.py", "language/words.py", "language/phrases.py", "language/spelling.py"
+    patterns = "riskmap/*.*", "language/words.py", "language/phrases.py", "language/spelling.py"
     sources = [file for pattern in patterns for file in sorted(package.glob(pattern))]
     digest = _digest([*sources, package / "language/cues/claims.toml"])
     return f"{digest} {nx.__version__} {Stemmer.version()}"
@@ -87,14 +87,14 @@ class Atlas:
         files = [file for path in (*builtin_packs(), *packs) for file in pack_files(path)]
         cases = [file for file in files if "cases" in file.stem.lower()]
         self.digest = _digest(file for file in files if file not in cases)
-        key = f"{_compiler()} {self.digest} {_digest(cases)} {files}"
-        self.map, names = cached("map", key, lambda: _compile(packs), _COMPILED)
+        self._key = f"{_compiler()} {self.digest} {_digest(cases)} {files}"
+        self.map, names = cached("map", self._key, lambda: _compile(packs), _COMPILED)
         self.embedder = embedder
         self.lexicon = Lexicon(self.map, names, embedder)
 
     @cached_property
     def bridges(self) -> BridgeIndex:
-        return BridgeIndex(self.map, self.embedder)
+        return BridgeIndex(self.map, self.embedder, self._key)
 
 
 _atlases: OrderedDict[object, Atlas] = OrderedDict()

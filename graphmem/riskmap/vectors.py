@@ -23,9 +23,9 @@ def _key(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest())
 
 
-def cached_vectors(embedder: Embedder, texts: Sequence[str]) -> Vectors:
+def cached_vectors(embedder: Embedder, texts: Sequence[str], name: str = "examples") -> Vectors:
     """One unit vector for each of the map's texts. Never pass it a user's words."""
-    file = cache_folder() / f"map-{_key(embedder.name):016x}.npz"
+    file = cache_folder() / f"{name}-{_key(embedder.name):016x}.npz"
     wanted = {_key(text): text for text in texts}
     cached = _read(file)
     if not wanted.keys() <= cached.keys():

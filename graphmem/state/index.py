@@ -10,11 +10,14 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphmem.language.embedder import Vectors
+from graphmem.language.similarity import dots
+from graphmem.state.growing import Growing
 from graphmem.store import schema
 from graphmem.store.records import MessageRecord
-from graphmem.store.space import Space
+from graphmem.store.space import Row, Space
 
 _K1, _B = 1.2, 0.75  # BM25's usual constants.
 
@@ -54,10 +57,10 @@ class Keywords:
 
     def scores(self, weights: dict[str, float]) -> Vectors:
         lengths = np.array(self._lengths, dtype=np.float32)
-        scores = np.zeros_like(lengths)
-        for term in weights.keys() & self._postings.keys():
+        scores, average = np.zeros_like(lengths), max(lengths.sum(), 1) / max(len(lengths), 1)
+        for term in filter(self._postings.__contains__, weights):
             rows, counts = map(np.array, self._postings[term])
-            damping = _K1 * (1 - _B + _B * lengths[rows] / lengths.mean())
+            damping = _K1 * (1 - _B + _B * lengths[rows] / average)
             scores[rows] += weights[term] * counts * (_K1 + 1) / (counts + damping)
         return scores
 
@@ -72,6 +75,16 @@ class Passage(NamedTuple):
         return self.message.text[self.start : self.end]
 
 
+class Matches(NamedTuple):
+    """A query against every passage."""
+
+    cosines: Vectors
+    keywords: Vectors  # BM25.
+    weights: dict[str, float]  # Of the query's terms.
+    is_users: NDArray[np.bool_]
+    times: NDArray[np.float64]  # As Unix times.
+
+
 class MessageIndex:
     """Grows as messages are added. When one is rewritten or removed, a new index is built."""
 
@@ -80,11 +93,22 @@ class MessageIndex:
         self.marked: list[MessageRecord] = []  # Those with sentences that wait for consent.
         self.oldest: datetime | None = None
         self.last: MessageRecord | None = None
-        self.size = 0  # Roughly, in bytes.
+        self._text_bytes = 0
+        self._rows: dict[str, range] = {}
         self._messages: dict[str, MessageRecord] = {}
         self._keywords = Keywords()
-        self._vectors: Vectors = np.zeros((0, 0), dtype=np.float32)
+        self._vectors = Growing(np.float32)
+        self._is_users, self._times = Growing(np.bool_), Growing(np.float64)
         self._lock = threading.Lock()
+
+    @property
+    def size(self) -> int:
+        """Roughly, in bytes."""
+        return self._text_bytes + self._vectors.nbytes
+
+    def rows(self, message: str) -> range:
+        """Where a message's passages are."""
+        return self._rows.get(message, range(0))
 
     def get(self, id: str) -> MessageRecord | None:
         return self._messages.get(id)
@@ -111,37 +135,30 @@ class MessageIndex:
             passages = space.rows(schema.passages, column > known, order=column)
             for row in rows[bool(self.last) :]:
                 self._add_message(MessageRecord(**row))
-            self._add_vectors(unpack_vectors([row["vector"] for row in passages]))
-            for row in passages:
-                self.passages.append(
-                    Passage(self._messages[row["message"]], row["start"], row["end"])
-                )
-                self._keywords.append(row["terms"].split())
+            self._add_passages(passages)
             return True
 
     def _add_message(self, message: MessageRecord) -> None:
         self._messages[message.id] = self.last = message
         self.oldest = min(self.oldest or message.stored_at, message.stored_at)
-        self.size += 1000 + 4 * len(message.text)
+        self._text_bytes += 1000 + 4 * len(message.text)
         if message.withheld:
             self.marked.append(message)
 
-    def _add_vectors(self, vectors: Vectors) -> None:
-        count, total = len(self.passages), len(self.passages) + len(vectors)
-        if total > len(self._vectors):
-            grown = np.zeros((total + total // 4, vectors.shape[1]), dtype=np.float32)
-            grown[:count, : self._vectors.shape[1]] = self._vectors[:count]
-            self.size += grown.nbytes - self._vectors.nbytes
-            self._vectors = grown
-        if total > count:
-            self._vectors[count:total] = vectors
+    def _add_passages(self, rows: Sequence[Row]) -> None:
+        messages = [self._messages[row["message"]] for row in rows]
+        self._vectors.extend(unpack_vectors([row["vector"] for row in rows]))
+        self._is_users.extend([message.role == "user" for message in messages])
+        self._times.extend([message.at.timestamp() for message in messages])
+        for message, row in zip(messages, rows, strict=True):
+            known, count = self._rows.get(message.id), len(self.passages)
+            self._rows[message.id] = range(known.start if known else count, count + 1)
+            self.passages.append(Passage(message, row["start"], row["end"]))
+            self._keywords.append(row["terms"].split())
 
-    def scores(
-        self, query: Sequence[str], vector: Vectors
-    ) -> tuple[Vectors, Vectors, dict[str, float]]:
-        """For each passage its cosine and its BM25 score, and the weights of the query's terms."""
+    def matches(self, query: Sequence[str], vector: Vectors) -> Matches:
         with self._lock:
             weights = self._keywords.weights(query)
-            keyword = self._keywords.scores(weights)
-            cosine = self._vectors[: len(keyword)] @ vector if len(keyword) else keyword
-        return cosine, keyword, weights
+            keywords = self._keywords.scores(weights)
+            vectors, is_users, times = self._vectors.rows, self._is_users.rows, self._times.rows
+        return Matches(dots(vectors, vector), keywords, weights, is_users, times)

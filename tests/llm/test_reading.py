@@ -31,7 +31,9 @@ def test_own_bridges_rank_a_fact_with_no_call_and_no_alert(potter, memory, open_
 
 
 def test_own_bridges_do_not_answer_to_other_requests(potter, memory):
-    assert memory.recall("What is dear this week?").items[0].id != potter.id
+    memory.recall(request := "What did I buy this week?")
+    assert memory.recall(request).items[0].id != potter.id
+    assert memory.history(potter.id).events[-1].action != "reinforced"
 
 
 def test_own_bridges_are_embedded_once(potter, memory, monkeypatch):

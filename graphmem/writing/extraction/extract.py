@@ -13,6 +13,7 @@ from graphmem.writing.extraction.aversions import aversions
 from graphmem.writing.extraction.clause import Clause, Speakers, read_clauses
 from graphmem.writing.extraction.endings import unnamed_endings
 from graphmem.writing.extraction.holdings import children, holdings
+from graphmem.writing.extraction.hunches import unread, with_hunches
 from graphmem.writing.extraction.revisions import Known, revised
 from graphmem.writing.extraction.statement import Stance, Statement
 from graphmem.writing.extraction.unlinked import remark, slots
@@ -37,7 +38,8 @@ class Context:
 def extract(text: str, context: Context, atlas: Atlas) -> list[Statement]:
     reader = _Reader(context, atlas)
     reader.read(context.previous_user_turn[-_LOOK_BACK:])
-    statements = reader.read(text)
+    reader.hunches.clear()
+    statements, hunches = reader.read(text), list(reader.hunches)
     question = answers.last_question(context.previous_assistant_turn)
     if question and (spelled := answers.spelled_out(question, text)):
         said = f"{question} {text.strip()[:200]}"
@@ -45,7 +47,7 @@ def extract(text: str, context: Context, atlas: Atlas) -> list[Statement]:
         answered = [replace(statement, text=said) for statement in implied]
         named = {statement.concept for statement in answered}
         statements = [s for s in statements if not (s.in_passing and s.concept in named)] + answered
-    return _settled(statements, atlas.map)
+    return with_hunches(_settled(statements, atlas.map), hunches, atlas)
 
 
 class _Reader:
@@ -56,6 +58,7 @@ class _Reader:
         self._pets, self._known = set(context.pets), context.known
         self._speakers = Speakers(context.people)
         self._topic: Statement | None = None
+        self.hunches: list[Statement] = []
 
     def read(self, text: str) -> list[Statement]:
         sentences = list(own_sentences(self._atlas.lexicon.read(without_quotes(text))))
@@ -65,6 +68,8 @@ class _Reader:
             for index, statements in enumerate(by_clause):
                 said = _own_words(text, clauses, by_clause, index) if statements else ""
                 found += [_commanded(replace(s, text=said), clauses[index]) for s in statements]
+            if all(s.stance is Stance.UNREAL for statements in by_clause for s in statements):
+                self.hunches += filter(None, [unread(clauses)])
         return [statement for statement in found if statement.stance is not Stance.UNREAL]
 
     def _statements(self, clause: Clause) -> list[Statement]:
