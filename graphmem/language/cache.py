@@ -7,6 +7,7 @@ import os
 import pickle
 import sys
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 
@@ -16,7 +17,7 @@ from filelock import FileLock
 T = TypeVar("T")
 
 _log = logging.getLogger("graphmem")
-_KEPT_FILES = 8  # Of each name. Every set of packs, and every version of graphmem, has its own.
+_KEPT_FILES = 8  # Of each name, the last used. Each set of packs and version has its own.
 
 
 def cache_folder() -> Path:
@@ -55,17 +56,19 @@ def cached(name: str, key: str, build: Callable[[], T], classes: Collection[type
     """What `build` gives, from the cache if it was built before under the same key."""
     digest = hashlib.blake2b(f"{sys.version_info[:2]} {key}".encode(), digest_size=8).hexdigest()
     file = cache_folder() / f"{name}-{digest}.pickle"
-    found = _read(file, classes)
+    if (found := _read(file, classes)) is not None:
+        with suppress(OSError):  # The folder may be read-only, as in a container's image.
+            os.utime(file)
+        return cast(T, found)
     try:
-        if found is None:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            # Processes that start together wait for the first, and then find its work.
-            with FileLock(file.with_name(f"{name}.lock")):
-                if (found := _read(file, classes)) is None:
-                    _write(file, found := build())
-                    files = sorted(file.parent.glob(f"{name}-*.pickle"), key=os.path.getatime)
-                    for old in files[:-_KEPT_FILES]:
-                        old.unlink()
+        file.parent.mkdir(parents=True, exist_ok=True)
+        # Processes that start together wait for the first, and then find its work.
+        with FileLock(file.with_name(f"{name}.lock")):
+            if (found := _read(file, classes)) is None:
+                _write(file, found := build())
+                files = sorted(file.parent.glob(f"{name}-*.pickle"), key=os.path.getmtime)
+                for old in files[:-_KEPT_FILES]:
+                    old.unlink()
     except OSError as error:
         warn_uncached(error)
     return build() if found is None else cast(T, found)
