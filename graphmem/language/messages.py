@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from itertools import islice
 from typing import Any
 
 from graphmem.errors import InputError
 
 MAX_CHARACTERS = 4_000_000
+MAX_MESSAGES, MAX_CHARACTERS_A_CALL = 100_000, 40_000_000
 BLOCK_START, BLOCK_END = "<graphmem>", "</graphmem>"
 
 _ROLES = {
@@ -22,6 +24,7 @@ _ROLES = {
 }
 _TEXT_PARTS = (None, "text", "input_text", "output_text")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_DEEPEST_PART = 20  # Tool results within tool results.
 _YEARS = range(1900, 9000)  # Leaves room for the arithmetic on ages and due dates.
 
 
@@ -68,8 +71,17 @@ def _field(message: object, *names: str) -> Any:
     return next((value for value in values if value is not None), None)
 
 
-def _parts(content: object, role: str, where: str) -> Iterator[tuple[str, str]]:
+def _as_json(content: object, where: str) -> str:
+    try:
+        return json.dumps(content, ensure_ascii=False, default=str)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"{where}: a tool's result must be text or JSON data: {error}.") from error
+
+
+def _parts(content: object, role: str, where: str, depth: int = 0) -> Iterator[tuple[str, str]]:
     """Each piece of text, with whose it is. Images, files and thoughts are passed over."""
+    if depth > _DEEPEST_PART:
+        raise InputError(f"{where} is nested more than {_DEEPEST_PART} deep, or contains itself.")
     if isinstance(content, str):
         yield role, content
     elif isinstance(content, list | tuple):
@@ -78,13 +90,13 @@ def _parts(content: object, role: str, where: str) -> Iterator[tuple[str, str]]:
             if isinstance(part, str):
                 yield role, part
             elif kind == "tool_result":  # Anthropic sends these in the user's turn.
-                yield from _parts(_field(part, "content"), "tool", where)
+                yield from _parts(_field(part, "content"), "tool", where, depth + 1)
             elif kind in _TEXT_PARTS and isinstance(text := _field(part, "text"), str):
                 yield role, text
             elif kind in _TEXT_PARTS and not (isinstance(part, Mapping) and kind is None and part):
                 raise InputError(f"{where} has a part of its content with no text.")
     elif role == "tool" and content is not None:
-        yield role, json.dumps(content, ensure_ascii=False, default=str)
+        yield role, _as_json(content, where)
     elif content is not None:
         kind = type(content).__name__
         raise InputError(f"{where}: content must be text or a list of parts, not {kind}.")
@@ -128,5 +140,17 @@ def read_messages(messages: object) -> list[Message]:
         or not isinstance(messages, Sequence | Iterator)
     ):
         return read_message(messages, "The message")
-    numbered = enumerate(messages, start=1)
-    return [found for n, message in numbered for found in read_message(message, f"Message {n}")]
+    listed = list(islice(messages, MAX_MESSAGES + 1))
+    if len(listed) > MAX_MESSAGES:
+        raise InputError(f"A call takes {MAX_MESSAGES:,} messages at most. Send them in parts.")
+    found: list[Message] = []
+    characters = 0
+    for number, message in enumerate(listed, start=1):
+        found += (read := read_message(message, f"Message {number}"))
+        characters += sum(len(one.text) for one in read)
+        if characters > MAX_CHARACTERS_A_CALL:
+            raise InputError(
+                f"A call takes {MAX_CHARACTERS_A_CALL:,} characters at most, and message "
+                f"{number:,} passes that. Send the messages in parts."
+            )
+    return found

@@ -30,6 +30,7 @@ _FLAGS = {"yes": True, "y": True, "true": True, "x": True, "1": True}
 _FLAGS |= {"no": False, "n": False, "false": False, "0": False}
 _ALIKE = 70  # Of 100, as for any other suggestion.
 _LISTS = ("names", "cues", "said", "asked", "chinese", *LINKS)
+_FAULTS_WITH_HINTS = 500  # Each hint searches every name, and a wrong column spoils every row.
 
 
 def as_id(text: str) -> str:
@@ -90,6 +91,8 @@ class Merged:
 
     def nearest(self, id: str) -> str:
         """A sentence that offers the id that is spelled most like this, or has a name that is."""
+        if len(self.findings) > _FAULTS_WITH_HINTS:
+            return ""
         if not self._spellings:
             for concept in self.concepts.values():
                 for name in (concept.id, *concept.entries("names")):
@@ -197,6 +200,7 @@ def _inherit(merged: Merged) -> None:
     classes: nx.DiGraph[str] = nx.DiGraph()
     classes.add_nodes_from(merged.concepts)
     classes.add_edges_from((p, c.id) for c in merged.concepts.values() for p in c.entries("is_a"))
+    reported = {f.row.place() for f in merged.findings if f.column in ("kind", "is_a")}
     for id in nx.topological_sort(classes):
         concept = merged.concepts[id]
         for parent in (merged.concepts[p] for p in concept.entries("is_a")):
@@ -205,9 +209,7 @@ def _inherit(merged: Merged) -> None:
             concept.lasts = concept.lasts or parent.lasts
         if not concept.kind:
             # A misspelt kind or class has been reported, and is the whole cause.
-            if not any(
-                f.row is concept.row and f.column in ("kind", "is_a") for f in merged.findings
-            ):
+            if concept.row.place() not in reported:
                 message = f"{id!r} is new, so it needs a kind or an is_a.{merged.nearest(id)}"
                 merged.fault(concept.row, "kind", message)
             concept.kind = "topic"

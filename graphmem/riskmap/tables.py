@@ -41,9 +41,21 @@ _UNSEEN = {"\xa0": " ", "\u202f": " ", "\u200b": "", "\ufeff": "", "\xad": "", "
 _ANY_UNSEEN = re.compile("\r\n|" + "|".join(_UNSEEN))
 _SEPARATORS = ",;\t"
 _TITLE_ROWS = 20
-MAX_TABLE_BYTES = 50_000_000
+MAX_TABLE_BYTES = 50_000_000  # Of a workbook, also when it is unpacked.
+MAX_CELLS = 2_000_000  # Of a workbook, with the empty ones among them: each is made in memory.
+_RANGE = re.compile(rb"""<(?:\w+:)?(?:mergeCell|hyperlink)\b[^<>]*?\bref=["']([$\w:]+)""")
+_ROWS_OF_A_SHEET, _COLUMNS_OF_A_SHEET = 1_048_576, 16_384
 # openpyxl has no error of its own for a damaged file. XML errors are SyntaxErrors.
-_DAMAGED = (zipfile.BadZipFile, zlib.error, LookupError, ValueError, TypeError, SyntaxError)
+_DAMAGED = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    RuntimeError,
+    LookupError,
+    ValueError,
+    TypeError,
+    SyntaxError,
+)
 
 _Unusable = dict[tuple[int, int], str]  # By row number and position: what a cell has turned into.
 
@@ -151,14 +163,43 @@ def _read_csv(file: Path) -> Iterator[Row]:
         stream = io.StringIO(text, newline="")
         grid.extend(csv.reader(stream, delimiter=separator, strict=True, skipinitialspace=True))
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise PackError(
+                f"{file}, row {len(grid) + 1}: a cell is over the limit of "
+                f"{csv.field_size_limit():,} characters, or a quote is not closed."
+            ) from error
         raise PackError(f"{file}, row {len(grid) + 1}: a quote is broken ({error}).") from error
     return _rows(table, file, "", grid)
+
+
+def _check_unpacked(file: Path) -> None:
+    """A small workbook can hold gigabytes of XML, or merge billions of cells."""
+    from openpyxl.utils import range_boundaries
+
+    with zipfile.ZipFile(file) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_TABLE_BYTES:
+            raise PackError(
+                f"{file} unpacks to more than the limit of {MAX_TABLE_BYTES:,} bytes. "
+                "Split it, and leave out any pictures."
+            )
+        cells = 0
+        for name in (name for name in archive.namelist() if name.endswith(".xml")):
+            for found in _RANGE.finditer(archive.read(name)):
+                left, top, right, bottom = range_boundaries(found[1].decode())
+                width = (right or _COLUMNS_OF_A_SHEET) - (left or 1) + 1
+                cells += abs(width * ((bottom or _ROWS_OF_A_SHEET) - (top or 1) + 1))
+                if cells > MAX_CELLS:
+                    raise PackError(
+                        f"{file} merges or links more than the limit of {MAX_CELLS:,} cells. "
+                        f"Undo that for {found[1].decode()}."
+                    )
 
 
 def _read_workbook(file: Path) -> Iterator[Row]:
     import openpyxl
 
     try:
+        _check_unpacked(file)
         with warnings.catch_warnings():  # About styles and drop-down lists, which are not read.
             warnings.filterwarnings("ignore", module="openpyxl")
             # openpyxl gives either formulas or their results, and a lost result must not pass.
@@ -170,10 +211,17 @@ def _read_workbook(file: Path) -> Iterator[Row]:
         raise PackError(
             f"{file} cannot be read as a workbook ({error}). Save it as .xlsx, with no password."
         ) from error
-    found = False
+    found, cells = False, 0
     for sheet in book.worksheets:
         if _column_name(sheet.title).replace("_", "") in (*_FREE_COLUMNS, "readme"):
             continue
+        cells += sheet.max_row * sheet.max_column
+        if cells > MAX_CELLS:
+            raise PackError(
+                f"{_source(file, sheet.title)} spans {sheet.dimensions}, which takes the workbook "
+                f"over the limit of {MAX_CELLS:,} cells. Delete the empty rows and columns after "
+                "the table, or split it."
+            )
         grid, unusable = _sheet_cells(sheet, typed[sheet.title])
         if any(map(any, grid)):
             found = True

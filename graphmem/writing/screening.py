@@ -1,6 +1,7 @@
 """Decides which words of a message may be stored, given what the user has consented to."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -21,7 +22,8 @@ from graphmem.writing.extraction.statement import Stance, Statement
 from graphmem.writing.sensitivity import categories
 
 WITHHELD = waiting.WITHHELD
-MAX_METADATA_BYTES = 65_536
+MAX_METADATA_CHARACTERS = 65_536
+_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,10 +173,12 @@ def read_metadata(metadata: object) -> tuple[dict[str, Any], list[Withheld]]:
         encoded = json.dumps(dict(metadata or {}), ensure_ascii=False, allow_nan=False)
     except (TypeError, ValueError, RecursionError) as error:
         raise InputError(f"metadata must be plain JSON data: {error}.") from error
-    if len(encoded := clean(encoded, "metadata")) > MAX_METADATA_BYTES:
+    if len(encoded) > MAX_METADATA_CHARACTERS:
         raise InputError(
-            f"metadata takes {len(encoded):,} characters; the limit is {MAX_METADATA_BYTES:,}."
+            f"metadata takes {len(encoded):,} characters; the limit is {MAX_METADATA_CHARACTERS:,}."
         )
+    # String by string, or a recalled block that seemed to span two would take the JSON between.
+    encoded = _JSON_STRING.sub(lambda string: clean(string[0], "metadata"), encoded)
     screened: Any
     screened, kinds = remove_secrets_from_data(json.loads(encoded))
     return screened, [Withheld("secret", kind) for kind in kinds]
