@@ -1,6 +1,7 @@
 """The default embedder: a mean-pooled transformer on ONNX Runtime, with no PyTorch."""
 
 import hashlib
+import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphmem.errors import ModelError
+from graphmem.language.cache import cached
 
 if TYPE_CHECKING:
     from tokenizers import Encoding, Tokenizer
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _MAX_TOKENS = 256  # The length at which sentence-transformers cuts this model's input.
 _BATCH_TOKENS = 1024  # Larger batches were no faster on two cores, and take more memory.
+_TOKENS_A_RUN = 12  # Starting the model takes as long as this many tokens do.
+_HUB_FOLDERS = ("HF_HOME", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "XDG_CACHE_HOME")
 
 
 class OnnxEmbedder:
@@ -26,18 +30,13 @@ class OnnxEmbedder:
 
     @cached_property
     def _parts(self) -> tuple[Any, "Tokenizer"]:
-        import onnxruntime
         from tokenizers import Tokenizer
 
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        # Spinning threads would take a core from the caller between requests.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        from graphmem.language.onnx_session import open_session
+
         try:
             tokenizer = Tokenizer.from_file(str(self._files[1]))
-            session = onnxruntime.InferenceSession(
-                str(self._files[0]), options, providers=["CPUExecutionProvider"]
-            )
+            session = open_session(self._files[0])
         except Exception as error:  # Neither library has a narrower base class.
             folder = self._files[1].parent
             raise ModelError(f"The model in {folder} cannot be loaded: {error}") from error
@@ -67,7 +66,9 @@ def _batches(encodings: list["Encoding"]) -> Iterator[list[int]]:
     """Texts of like length go together, so that little of a batch is padding."""
     batch: list[int] = []
     for index in sorted(range(len(encodings)), key=lambda index: len(encodings[index])):
-        if batch and (len(batch) + 1) * len(encodings[index]) > _BATCH_TOKENS:
+        length = len(encodings[index])
+        padding = len(batch) * (length - len(encodings[batch[-1]])) if batch else 0
+        if padding > _TOKENS_A_RUN or (len(batch) + 1) * length > _BATCH_TOKENS:
             yield batch
             batch = []
         batch.append(index)
@@ -84,15 +85,22 @@ def from_folder(folder: Path) -> OnnxEmbedder:
 
 
 def from_hub() -> OnnxEmbedder:
-    return OnnxEmbedder(DEFAULT_MODEL, _fetch("onnx/model.onnx"), _fetch("tokenizer.json"))
+    def fetch() -> list[str]:
+        return [str(_fetch(file).absolute()) for file in ("onnx/model.onnx", "tokenizer.json")]
+
+    # Importing the hub's client, only to ask where the files are, would slow every start.
+    folders = [Path("~").expanduser(), *map(os.environ.get, _HUB_FOLDERS)]
+    files = cached("hub", f"{DEFAULT_MODEL} {folders}", fetch)
+    model, tokenizer = files if all(map(os.path.exists, files)) else fetch()
+    return OnnxEmbedder(DEFAULT_MODEL, Path(model), Path(tokenizer))
 
 
 def _fetch(file: str) -> Path:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     # Looking in the cache first keeps every run after the first off the network.
-    if isinstance(cached := try_to_load_from_cache(DEFAULT_MODEL, file), str):
-        return Path(cached)
+    if isinstance(found := try_to_load_from_cache(DEFAULT_MODEL, file), str):
+        return Path(found)
     try:
         return Path(hf_hub_download(DEFAULT_MODEL, file))
     except Exception as error:  # The hub's client passes on its HTTP library's own errors.

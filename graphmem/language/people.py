@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
-from graphmem.language.cues import Cues, cues, phrases, table
+from graphmem.language.cues import Cues, cues, phrases, table, words_of
 from graphmem.language.spelling import is_english
 from graphmem.language.words import UNSPACED, Words
 
@@ -82,8 +82,8 @@ def _role_at(words: Words, start: int, end: int, text: str, taken: Collection[in
         if word in ("my", "our", "the", "a", "an", "his", "her", "their", "your", "this", "我"):
             lead = index
             break
-        breaks = ("grammar.prepositions", "grammar.pronouns", "grammar.auxiliaries")
-        if word in (",", "and", "'s") or any(word in cues(name) for name in breaks):
+        breaks = words_of("grammar", "prepositions", "pronouns", "auxiliaries")
+        if word in (",", "and", "'s") or word in breaks:
             break
     lead = start if words[start].norm in ("my", "our") else lead
     determiner = words[lead].norm if lead < start else ""
@@ -143,20 +143,17 @@ def _may_be_a_name(words: Words, index: int, text: str) -> bool:
     lists = ("adverbs", "pronouns", "determiners", "question_openers", "auxiliaries", "subjects")
     return (
         text[word.start : word.end].istitle()
-        and not any(word.norm in cues(f"grammar.{name}") for name in lists)
+        and word.norm not in words_of("grammar", *lists)
         and (index == 0 or words[index - 1].norm not in ("my", "our", "the", "a", "in", "at"))
     )
 
 
 def _bare_possessives(words: Words, inside: Collection[int]) -> Iterator[Reference]:
     for index, word in enumerate(words):
-        bare = [word._replace(norm=word.norm[:-1])]
-        if (
-            index not in inside
-            and word.norm.endswith("s")
-            and len(word.norm) > 2
-            and _roles()[0].opens(bare)
-        ):
+        if index in inside or not word.norm.endswith("s") or len(word.norm) <= 2:
+            continue
+        if word.norm[:-1] in _roles()[0]:
+            bare = [word._replace(norm=word.norm[:-1])]
             person = next(person for person, wording in _roles()[1] if wording.opens(bare))
             start = index - (index > 0 and words[index - 1].norm in cues("people.own"))
             yield Reference(start, index + 1, person, is_possessive=True)
@@ -164,18 +161,17 @@ def _bare_possessives(words: Words, inside: Collection[int]) -> Iterator[Referen
 
 def _is_unknown_subject(words: Words, index: int, taken: Collection[int]) -> bool:
     """ "Our mayor uses...": someone, though no list has them."""
+    is_described = index + 2 in taken and words[index + 1].norm in ("is", "'s")
+    if not (is_described or cues("people.acts").length_at(words, index + 1)):
+        return False
     lead = [word.norm for word in words[max(index - 2, 0) : index]]
     is_determined = any(word in ("my", "our", "the", "a", "this", "'s") for word in lead)
-    is_noun = words[index].norm.isalpha() and not any(
-        words[index].norm in cues(f"grammar.{name}")
-        for name in ("adverbs", "pronouns", "auxiliaries")
-    )
-    is_described = index + 2 in taken and words[index + 1].norm in ("is", "'s")
+    noun = words[index].norm
     return (
         is_determined
-        and is_noun
-        and (cues("people.acts").length_at(words, index + 1) > 0 or is_described)
-        and words[index].norm not in cues("people.not_people")
+        and noun.isalpha()
+        and noun not in words_of("grammar", "adverbs", "pronouns", "auxiliaries")
+        and noun not in cues("people.not_people")
         and index not in taken
     )
 

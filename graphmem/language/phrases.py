@@ -1,5 +1,6 @@
 """Finds names in a sentence, by the rules under "How names match" in docs/pack-format.md."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Generic, NamedTuple, TypeVar
@@ -34,12 +35,15 @@ class Trie(Generic[T]):
         if value not in (known := self._values.get(run := " ".join(keys), ()))[-4:]:
             self._values[run] = (*known, value)
 
-    def find(self, keys: list[str], plain: list[str]) -> Iterator[tuple[T, tuple[int, ...]]]:
+    def find(
+        self, keys: list[str], plain: list[str]
+    ) -> Iterator[tuple[tuple[T, ...], tuple[int, ...]]]:
+        """The values of each run that is there, with its positions."""
         pending: list[tuple[str, tuple[int, ...]]] = [(key, (i,)) for i, key in enumerate(keys)]
         while pending:
             run, taken = pending.pop()
-            for value in self._values.get(run, ()):
-                yield value, taken
+            if run in self._values:
+                yield self._values[run], taken
             if run in self._starts:
                 pending += [
                     (f"{run} {keys[index]}", (*taken, index))
@@ -130,13 +134,20 @@ class PhraseIndex(Generic[T]):
             for index, word in enumerate(plain)
             for value in self.named(word)
         ]
-        found += [Match(value, at, False) for value, at in self._several.find(stems, plain)]
+        several = self._several.find(stems, plain)
+        found += [Match(value, at, False) for values, at in several for value in values]
         return found + list(self._find_patterns(stems, plain))
 
     def _find_patterns(self, stems: list[str], plain: list[str]) -> Iterator[Match[T]]:
+        runs = list(self._parts.find(stems, plain))
+        # A common word is a part of hundreds of patterns, and few of them have a second part here.
+        present = {part for parts, _ in runs for part in parts}
+        likely = {pattern for pattern, part in present if part == 1 and (pattern, 0) in present}
         seen: dict[int, dict[int, list[tuple[int, ...]]]] = defaultdict(lambda: defaultdict(list))
-        for (pattern, part), positions in self._parts.find(stems, plain):
-            seen[pattern][part].append(positions)
+        for found, positions in runs if likely else ():
+            for pattern, part in found:
+                if pattern in likely:
+                    seen[pattern][part].append(positions)
         for pattern, parts in seen.items():
             value, needed = self._patterns[pattern]
             if len(parts) == needed and (taken := _gather(list(parts.values()))):
@@ -145,18 +156,20 @@ class PhraseIndex(Generic[T]):
 
 def _gather(parts: list[list[tuple[int, ...]]]) -> tuple[int, ...]:
     """One occurrence of each part, near each other and sharing no word; empty if there is none."""
+    others = [sorted((at[0], order, at) for order, at in enumerate(part)) for part in parts[1:]]
     for first in sorted(parts[0]):
         taken = set(first)
-        for occurrences in parts[1:]:
-            near = (
-                at
-                for at in occurrences
-                if abs(at[0] - first[0]) <= _PART_REACH and not taken & {*at}
-            )
-            nearest = min(near, key=lambda at: abs(at[0] - first[0]), default=None)
-            if nearest is None:
+        for occurrences in others:
+            low = bisect_left(occurrences, (first[0] - _PART_REACH,))
+            high = bisect_left(occurrences, (first[0] + _PART_REACH + 1,))
+            near = [
+                (abs(start - first[0]), order, at)
+                for start, order, at in occurrences[low:high]
+                if taken.isdisjoint(at)
+            ]
+            if not near:
                 break
-            taken.update(nearest)
+            taken.update(min(near)[2])
         else:
             return tuple(sorted(taken))
     return ()

@@ -28,7 +28,7 @@ _CONTRACTION = rf"""
   | (?P<slurred>gon(?=na) | got(?=ta)) [nt]a
 """
 _TOKEN = re.compile(
-    rf"(?:{_CONTRACTION})(?![^\W_]) | (?<=[^\W_])(?P<suffix>'s)(?![^\W_]) | {_PIECE.pattern}",
+    rf"(?:{_CONTRACTION})(?![^\W_]) | (?<=[^\W_])(?P<suffix>'s)(?![^\W_]) | (?-i:{_PIECE.pattern})",
     re.VERBOSE | re.IGNORECASE,
 )
 _CONTRACTED = re.compile(_CONTRACTION, re.VERBOSE)

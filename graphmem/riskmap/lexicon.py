@@ -1,10 +1,13 @@
 """Finds the map's concepts in a text."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
+from typing import NamedTuple
 
-from graphmem.language.cues import cues
+from graphmem.language.cues import CLOSING_WORDS, cues
 from graphmem.language.embedder import Embedder, Vectors, embed
 from graphmem.language.phrases import Match
 from graphmem.language.words import UNSPACED, Word, Words, sentences, span_text
@@ -22,6 +25,7 @@ _VOUCHED = -1.0  # After "allergic to", a food is a food.
 _CLOSE_SENSES = 0.13
 # A name for doing something with a thing does not hide the thing: "cooking with wine".
 _DOINGS = ("activity", "event", "situation")
+_SENTENCES_AT_ONCE = 256  # Enough to fill the embedder's batches.
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +60,27 @@ class Sentence:
         return span_text(self.source, self.words)
 
 
+# The mentions of each sentence, by its text as typed and its words as mended.
+Readings = dict[tuple[str, str], tuple[Mention, ...]]
+
+_readings: "ContextVar[tuple[Lexicon, Readings] | None]" = ContextVar("readings", default=None)
+
+
+class _Found(NamedTuple):
+    """The entries that share some words. If `least` has any, the sentence decides among them."""
+
+    positions: tuple[int, ...]
+    is_cue: bool
+    scattered: bool
+    entries: list[Entry]
+    least: dict[Entry, float]
+    sure: set[str]
+
+
+def _is_sure(entry: Entry, least: float) -> bool:
+    return not entry.ambiguous_name or least == _VOUCHED
+
+
 class Lexicon:
     def __init__(self, riskmap: RiskMap, names: Names, embedder: Embedder) -> None:
         self._map, self._embedder = riskmap, embedder
@@ -76,11 +101,37 @@ class Lexicon:
         whole.sort(key=lambda entry: (entry.is_cue, entry.ambiguous_name))
         return [entry.concept for entry in whole]
 
-    def read(self, text: str) -> list[Sentence]:
-        mended = (self._speller.mend(words, text) for words in sentences(text))
-        return [Sentence(text, words, self._mentions(words, text)) for words in mended]
+    @contextmanager
+    def reading_once(self, known: Readings | None = None) -> Iterator[Readings]:
+        """Within the block each sentence is read once, and those that are `known` not at all."""
+        token = _readings.set((self, readings := dict(known or {})))
+        try:
+            yield readings
+        finally:
+            _readings.reset(token)
 
-    def _mentions(self, words: Words, text: str) -> list[Mention]:
+    def read(self, text: str) -> list[Sentence]:
+        return self.read_all([text])
+
+    def read_all(self, texts: Sequence[str]) -> list[Sentence]:
+        """The sentences of all the texts. Those that need the embedder go to it together."""
+        shared = _readings.get()
+        readings = shared[1] if shared and shared[0] is self else {}
+        split = [(text, self._speller.mend(w, text)) for text in texts for w in sentences(text)]
+        keys = [(span_text(text, ws), " ".join([w.norm for w in ws])) for text, ws in split]
+        new = [
+            pair for pair in dict(zip(keys, split, strict=True)).items() if pair[0] not in readings
+        ]
+        for start in range(0, len(new), _SENTENCES_AT_ONCE):
+            chunk = new[start : start + _SENTENCES_AT_ONCE]
+            found = {key: self._find(words, text) for key, (text, words) in chunk}
+            unsure = [key[0] for key, groups in found.items() if any(g.least for g in groups)]
+            vectors = dict(zip(unsure, embed(self._embedder, unsure), strict=True))
+            for key, groups in found.items():
+                readings[key] = self._mentions(groups, vectors.get(key[0]))
+        return [Sentence(*one, [*readings[key]]) for key, one in zip(keys, split, strict=True)]
+
+    def _find(self, words: Words, text: str) -> list[_Found]:
         rivals: dict[tuple[tuple[int, ...], bool, bool], list[Entry]] = defaultdict(list)
         for entry, positions, scattered in self._longest(self._index.find(words)):
             rivals[positions, entry.is_cue, scattered].append(entry)
@@ -90,18 +141,29 @@ class Lexicon:
             for entry in entries
             if not entry.ambiguous_name and not entry.is_cue
         }
-        vector = cache(lambda: embed(self._embedder, [span_text(text, words)])[0])
         found = []
         for (positions, is_cue, scattered), entries in rivals.items():
-            name = max(entry.ambiguous_name for entry in entries)
+            name, least = max(entry.ambiguous_name for entry in entries), {}
             if name and not UNSPACED.match(name):
                 least = {e: self._least_margin(e, words, positions, text, sure) for e in entries}
-                entries = self._meant(name, least, vector(), sure)
+                if len({e.concept for e in entries}) == 1 and any(
+                    _is_sure(*e) for e in least.items()
+                ):
+                    least = {}
+            found.append(_Found(positions, is_cue, scattered, entries, least, sure))
+        return found
+
+    def _mentions(self, groups: list[_Found], sentence: Vectors | None) -> tuple[Mention, ...]:
+        found = []
+        for positions, is_cue, scattered, entries, least, sure in groups:
+            if least and sentence is not None:
+                name = max(entry.ambiguous_name for entry in entries)
+                entries = self._meant(name, least, sentence, sure)
             found += [
                 Mention(concept, self._map.kind(concept), positions, is_cue, scattered)
                 for concept in dict.fromkeys(entry.concept for entry in entries)
             ]
-        return sorted(found, key=lambda mention: (mention.positions, mention.is_cue))
+        return tuple(sorted(found, key=lambda mention: (mention.positions, mention.is_cue)))
 
     def _meant(
         self, name: str, least: dict[Entry, float], sentence: Vectors, sure: set[str]
@@ -112,7 +174,7 @@ class Lexicon:
 
         def is_meant(entry: Entry) -> bool:
             is_alike = self._map.kind(entry.concept) == self._map.kind(best.concept)
-            is_sure = not entry.ambiguous_name or least[entry] == _VOUCHED
+            is_sure = _is_sure(entry, least[entry])
             if fits[entry] < fits[best] - _CLOSE_SENSES * (2 if is_alike or is_sure else 1):
                 return False
             if is_sure or not (
@@ -127,10 +189,11 @@ class Lexicon:
         self, entry: Entry, words: Words, positions: tuple[int, ...], text: str, sure: set[str]
     ) -> float:
         kind, at = self._map.kind(entry.concept), positions[0]
-        is_allergen = cues("requests.stated_before").closes(words[:at]) or cues(
-            "requests.stated_after"
-        ).opens(words[positions[-1] + 1 :])
-        is_taken = kind == "medicine" and cues("senses.taking").closes(words[:at])
+        before, end = words[max(at - CLOSING_WORDS, 0) : at], positions[-1] + 1
+        is_allergen = cues("requests.stated_before").closes(before) or bool(
+            cues("requests.stated_after").length_at(words, end)
+        )
+        is_taken = kind == "medicine" and cues("senses.taking").closes(before)
         # Lily may be a friend, but lilies are flowers.
         is_plural = (
             kind == "plant"
@@ -147,7 +210,7 @@ class Lexicon:
             return 3 * _SENSE_MARGIN  # "pecans and dates": its neighbour vouches for it.
         capitalised = at > 0 and text[words[at].start : words[at].end].istitle()
         owned = at > 0 and words[at - 1].norm in cues("people.own")
-        is_kept = at == 0 or cues("senses.keeping").closes(words[:at])
+        is_kept = at == 0 or cues("senses.keeping").closes(before)
         if kind in ("animal", "person") and is_kept and not capitalised:
             # A pet does all manner of things, which pull the sentence towards other fields.
             return (5 if owned else 3) * _SENSE_MARGIN

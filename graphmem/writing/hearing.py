@@ -9,20 +9,22 @@ from graphmem.language.messages import Message
 from graphmem.language.secrets import remove_secrets
 from graphmem.language.words import sentences
 from graphmem.model import Withheld
-from graphmem.state import standing
 from graphmem.state.snapshot import Snapshot
 from graphmem.state.view import View
 from graphmem.store.records import MessageRecord
 from graphmem.store.scope import SpaceKey
+from graphmem.writing.background import background
 from graphmem.writing.extraction.extract import Context, extract
-from graphmem.writing.extraction.revisions import Known
 from graphmem.writing.extraction.statement import Stance, Statement
+from graphmem.writing.extraction.voice import without_quotes
 from graphmem.writing.screening import Screen, Screened
 from graphmem.writing.storing import Indexed, index_texts
 
 # Turns that name no conversation follow on from each other only when they are this close.
 _SAME_SITTING = timedelta(hours=6)
 _TURNS_SEARCHED = 200
+_READ_AHEAD = 100  # Turns.
+_OPENING = 2000  # Characters: enough to tell the language, and to fill a batch.
 _SHORTEST_ECHO = 4  # A shorter secret, such as a CVV, would match by chance.
 
 
@@ -82,17 +84,8 @@ class Listener:
 
     def __init__(self, view: View, snapshot: Snapshot) -> None:
         self._atlas = view.handle.atlas
-        own = [fact for fact in snapshot.ledger.facts.values() if fact.author == view.handle.user]
-        self._people = {standing.person(fact): None for fact in own if fact.circle != "self"}
-        self._pets = {name for fact in own if fact.relation == "keeps" for name in fact.names}
-        current = (
-            Statement(
-                subject=standing.person(f), relation=f.relation, concept=f.concept, term=f.term
-            )
-            for f in own
-            if f.concept and f.status == "current"
-        )
-        self._known = Known(current, self._atlas.map)
+        people, pets, known = background(snapshot, view.handle.user, self._atlas)
+        self._people, self._pets, self._known = dict.fromkeys(people), set(pets), known.copy()
         self._user_turn = self._assistant_turn = ""
 
     def overhear(self, role: str, text: str) -> None:
@@ -131,6 +124,10 @@ def hear(
     for entry in view.waiting(key):
         if any(turn.id == entry.id and turn.role == "user" for turn in before):
             screen.follow((fact.concept for fact in entry.facts), entry.categories)
+    own = [m.text for m, at in turns if at and m.role == "user" and len(m.text) <= _OPENING]
+    # Read ahead, so that the sentences of many turns share the embedder's batches.
+    for start in range(0, len(own), _READ_AHEAD) if len(own) > 1 else ():
+        atlas.lexicon.read_all([*map(without_quotes, own[start : start + _READ_AHEAD])])
     heard = []
     for message, at in turns:
         if at is None:
@@ -141,7 +138,7 @@ def hear(
             message.role != "user"
             or any(said.concept for said in statements)
             or is_covered(
-                [word for words in sentences(message.text[:2000]) for word in words],
+                [word for words in sentences(message.text[:_OPENING]) for word in words],
                 atlas.lexicon.is_name,
             )
         )

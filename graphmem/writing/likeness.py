@@ -23,17 +23,24 @@ def wording(text: str) -> str:
 
 
 def same_subject(one: FactRecord | EndingRecord, other: FactRecord | EndingRecord) -> bool:
+    if one.circle == other.circle == "self":
+        return one.author == other.author
     return one.author == other.author and standing.person(one).is_same(standing.person(other))
 
 
 def same_thing(one: Claim, other: Claim) -> bool:
     if one.concept and other.concept:
         return one.concept == other.concept
+    initials = (one.term[:1] + other.term[:1]).lower()
+    if len(initials) == 2 and initials.isascii() and initials.isalnum() and len({*initials}) == 2:
+        return False  # A stem keeps its first letter, and a user may have thousands of terms.
     return bool(one.term) and wording(one.term) == wording(other.term)
 
 
 def are_two(one: Claim, other: Claim) -> bool:
     """Pets and children with different names are different, whatever else they share."""
+    if not (one.names and other.names):
+        return False
     names = [{*claim.names} - {"child"} for claim in (one, other)]
     return all(names) and not (
         names[0] <= names[1] or names[1] <= names[0] or _share_a_pet(one, other)

@@ -18,13 +18,18 @@ from graphmem.writing.extraction.statement import ANY_RELATION, Stance, Statemen
 # For this long after an ending, "my cat" or "my warfarin" looks back, and starts nothing new.
 _LOOKING_BACK = timedelta(days=30)
 _JUST_SAID = timedelta(hours=1)  # How far back "sorry, I meant..." reaches.
+_WORDINGS = "wordings of remarks"
 
 
 class Reconciler:
     """Changes the ledger that it is given, and notes what a receipt should tell."""
 
-    def __init__(self, ledger: Ledger, riskmap: RiskMap) -> None:
+    def __init__(
+        self, ledger: Ledger, riskmap: RiskMap, memo: dict[Any, Any] | None = None
+    ) -> None:
+        """With the `memo` of the ledger's snapshot, stored remarks are not stemmed again."""
         self._ledger, self._map = ledger, riskmap
+        self._memo = {} if memo is None else memo
         self._shelves: dict[str, list[str]] = defaultdict(list)
         self._remarks: dict[str, list[str]] | None = None
         for fact in ledger.facts.values():
@@ -53,8 +58,11 @@ class Reconciler:
     def _same_words(self, text: str) -> list[str]:
         if self._remarks is None:
             self._remarks = defaultdict(list)
+            known, wordings = self._memo.get(_WORDINGS, {}), {}
             for fact in self._shelf("states"):
-                self._remarks[likeness.wording(fact.text)].append(fact.id)
+                wording = wordings[fact.text] = known.get(fact.text) or likeness.wording(fact.text)
+                self._remarks[wording].append(fact.id)
+            self._memo[_WORDINGS] = wordings
         return self._remarks[likeness.wording(text)]
 
     def state(self, new: FactRecord, said: Statement, occasion: Occasion) -> None:

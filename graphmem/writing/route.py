@@ -15,14 +15,14 @@ from graphmem.state.view import View, look
 from graphmem.store import schema
 from graphmem.store.records import MessageRecord, new_id
 from graphmem.store.scope import SpaceKey
-from graphmem.writing import hearing, linking
+from graphmem.writing import background, hearing, linking
 from graphmem.writing.advice import settling, withholding
 from graphmem.writing.drafts import Occasion
 from graphmem.writing.extraction.statement import Stance, Statement
 from graphmem.writing.hearing import Heard
 from graphmem.writing.receipts import receipt
 from graphmem.writing.reconcile import Reconciler
-from graphmem.writing.replay import Arrival, Verdict, sift
+from graphmem.writing.replay import Arrival, Verdict, sift, unbury
 from graphmem.writing.screening import Screen, read_metadata
 from graphmem.writing.storing import put_messages, use_embedder
 
@@ -52,20 +52,15 @@ class _Writer:
     def __post_init__(self) -> None:
         self.screen = Screen(self.view.access, self.change.space.key, self.view.handle.atlas)
         use_embedder(self.change, self.view.handle.embedder)
-        self.reconciler = Reconciler(self.change.ledger, self.view.handle.atlas.map)
+        memo = self.change.before.memo
+        self.reconciler = Reconciler(self.change.ledger, self.view.handle.atlas.map, memo)
+        self._told: set[str] = set()
         self._position = self.change.space.next_position(schema.messages)
 
     def new_record(self, heard: Heard, fingerprint: str, conversation: str | None) -> MessageRecord:
         change = self.change
         self._position += 1
-        tombstones = (
-            schema.tombstones.c
-        )  # What the user tells again on purpose is no longer erased.
-        change.space.delete(
-            schema.tombstones,
-            tombstones.fingerprint == fingerprint,
-            tombstones.author == change.user,
-        )
+        self._told.add(fingerprint)
         return MessageRecord(
             id=new_id("m"),
             position=self._position - 1,
@@ -132,9 +127,9 @@ class _Writer:
     def would_change(self, heard: Heard) -> bool:
         before = self.change.ledger
         occasion = Occasion(self.change.user, heard.at, self.change.now)
-        Reconciler(trial := before.copy(), self.view.handle.atlas.map).apply(
-            settling.without_replaced(heard.screened.kept, before), occasion
-        )
+        Reconciler(
+            trial := before.copy(), self.view.handle.atlas.map, self.change.before.memo
+        ).apply(settling.without_replaced(heard.screened.kept, before), occasion)
         states = [
             {f.id: (f.status, f.doubted) for f in ledger.facts.values()}
             for ledger in (before, trial)
@@ -142,6 +137,8 @@ class _Writer:
         return states[0] != states[1]
 
     def finish(self, action: str) -> Receipt:
+        # What the user tells again on purpose is no longer erased.
+        unbury(self.change.space, self.change.user, self._told)
         if not self.messages:
             return Receipt()
         put_messages(self.change, self.messages)
@@ -198,7 +195,9 @@ def _try_to_add(
         for a, time in zip(arrivals, times, strict=True)
         if a.verdict is not Verdict.ERASED
     ]
-    heard = hearing.hear(view, home, turns, before)
+    atlas = handle.atlas
+    with atlas.lexicon.reading_once(background.last_readings(view.home, atlas)) as readings:
+        heard = hearing.hear(view, home, turns, before)
     heard = hearing.embedded(view, adviser.advise(view, wanted, heard) if adviser else heard)
     with changing(handle.database, home, handle.user, view.now) as change:
         if (
@@ -215,6 +214,8 @@ def _try_to_add(
                     writer.new_record(one, arrival.fingerprint, batch.conversation), one, metadata
                 )
         done = writer.finish("add")
+    if own := [record.text for record, _ in writer.messages if record.role == "user"]:
+        background.keep_readings(change.before, atlas, readings, own[-1])
     waiting.admit(handle.database, home, handle.user, writer.held)
     barred = {c for one in heard for c in one.screened.barred} | writer.screen.metadata(metadata)[1]
     withheld += writer.screen.reasons(barred)
@@ -255,7 +256,8 @@ def keep_waiting(view: View, key: SpaceKey) -> Receipt:
             (whole.get(m.id, Message(m.role, m.text)), m.at if m.id in ready else None) for m in own
         ]
         records = [record for record in own if record.id in ready]
-        again = withholding.screened(view, key, hearing.hear(view, key, turns), records)
+        with handle.atlas.lexicon.reading_once():
+            again = withholding.screened(view, key, hearing.hear(view, key, turns), records)
         heard += zip(records, hearing.embedded(view, again), strict=True)
     with changing(handle.database, key, handle.user, view.now) as change:
         if read_access(handle, change.space) != view.access:

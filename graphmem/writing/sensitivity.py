@@ -147,6 +147,7 @@ class _Reading:
         self._sentence, self._role = sentence, role
         self._kept = [i for i, word in enumerate(sentence.words) if word.norm not in ("-", "*")]
         self._words = [_as_typed(sentence.words[index], sentence.source) for index in self._kept]
+        self._norms = {word.norm for word in self._words}
 
     # What the sentence mentions.
 
@@ -159,7 +160,7 @@ class _Reading:
         for category in CATEGORIES:
             yield from (_Clue(category, *span) for span in self._find(category, "terms"))
             for one, other in _pairs(category, "pairs", "one", "other"):
-                for span in one.find(self._words):
+                for span in self._spans(one):
                     if other.within(self._around(*span, _PAIR_GAP)):
                         yield _Clue(category, *span)
         for index, word in enumerate(self._words):
@@ -181,7 +182,7 @@ class _Reading:
 
     def filled_fields(self) -> Iterator[str]:
         """The categories of keys that have a value: `"diagnosis": "asthma"`."""
-        if not any(word.norm in (":", "=") for word in self._words):
+        if self._norms.isdisjoint((":", "=")):
             return
         for category in CATEGORIES:
             for start, end in self._find(category, "fields"):
@@ -401,7 +402,10 @@ class _Reading:
         return frame in self._frames
 
     def _find(self, section: str, name: str) -> list[Span]:
-        return _list(section, name).find(self._words)
+        return self._spans(_list(section, name))
+
+    def _spans(self, wordings: Cues) -> list[Span]:
+        return [] if self._norms.isdisjoint(wordings.openers) else wordings.find(self._words)
 
     def _around(self, start: int, end: int, reach: int) -> list[Word]:
         return self._words[max(start - reach, 0) : end + reach]

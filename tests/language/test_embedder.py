@@ -9,7 +9,7 @@ from huggingface_hub import hf_hub_download
 
 from graphmem import ModelError
 from graphmem.language.embedder import embed, embedding_once, load_embedder
-from graphmem.language.onnx_embedder import DEFAULT_MODEL
+from graphmem.language.onnx_embedder import DEFAULT_MODEL, from_hub
 from graphmem.riskmap.vectors import cached_vectors
 
 TEXTS = ["Miso, my cat, woke me at five again.", "我养了一只猫", "word " * 400, "?"]
@@ -80,3 +80,17 @@ def test_a_text_is_embedded_once_in_a_block_and_forgotten_after_it():
     embed(embedder, ["lily"])
     assert embedder.asked == ["lily", "tulip", "rose", "lily"]
     assert (first[1] == second[1]).all() and (first[0] == first[2]).all()
+
+
+def test_a_damaged_or_unwritable_cache_gives_the_same_vectors(tmp_path, monkeypatch):
+    def vectors(cache):
+        monkeypatch.setenv("GRAPHMEM_CACHE", str(cache))
+        return embed(from_hub(), TEXTS)
+
+    expected = vectors(tmp_path)
+    weights = next(tmp_path.glob("onnx-*/weights.bin"))
+    size = weights.stat().st_size
+    weights.write_bytes(b"damaged")
+    np.testing.assert_allclose(vectors(tmp_path), expected, atol=1e-6)
+    assert weights.stat().st_size == size
+    np.testing.assert_allclose(vectors(weights / "no folder"), expected, atol=1e-6)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from graphmem.errors import InputError
-from graphmem.language.secrets.code import is_secret_field
 from graphmem.language.secrets.passage import REMOVED
 from graphmem.language.secrets.text import remove_secrets
 from graphmem.language.secrets.vocabulary import label_of_field, name_words
@@ -16,6 +15,8 @@ _LONGEST_NAME = 80
 
 def _kind_under(name: str, value: object) -> str | None:
     """The kind of secret that a scalar is by virtue of its field's name."""
+    from graphmem.language.secrets.code import is_secret_field  # As in `text._find`.
+
     label = label_of_field(name)
     if label is None or value is None or isinstance(value, bool) or value in ("", REMOVED):
         return None

@@ -5,12 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from graphmem.errors import InputError
-from graphmem.language.secrets.code import find_in_code
-from graphmem.language.secrets.keys import find_keys
-from graphmem.language.secrets.numbers import find_numbers
 from graphmem.language.secrets.passage import REMOVED, Finding, Passage
-from graphmem.language.secrets.prose import find_in_prose
-from graphmem.language.secrets.replies import find_in_reply, requested
 from graphmem.language.secrets.shapes import is_password_like
 
 # A cut can bring a label within reach of another value, so the result is screened again until
@@ -48,6 +43,13 @@ def _merged(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def _find(text: str, asked: str) -> list[Finding]:
+    # Their patterns are slow to compile, and a process that only recalls never needs them.
+    from graphmem.language.secrets.code import find_in_code
+    from graphmem.language.secrets.keys import find_keys
+    from graphmem.language.secrets.numbers import find_numbers
+    from graphmem.language.secrets.prose import find_in_prose
+    from graphmem.language.secrets.replies import find_in_reply, requested
+
     passage = Passage.of(text)
     finders = (find_keys, find_numbers, find_in_code, find_in_prose)
     findings = [finding for find in finders for finding in find(passage)]

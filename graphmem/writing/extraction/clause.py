@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from graphmem.language.clauses import clauses, is_question, is_request, skip_adverbs
-from graphmem.language.cues import cues
+from graphmem.language.cues import cues, words_of
 from graphmem.language.dates import number
 from graphmem.language.people import STRANGER, USER, Person, Reference, fits_pronoun, references
 from graphmem.language.words import Word, Words
@@ -17,7 +17,7 @@ _FUNCTION_WORDS = ("prepositions", "pronouns", "auxiliaries", "determiners", "co
 
 
 def is_function_word(word: Word) -> bool:
-    return word.is_mark or any(word.norm in cues(f"grammar.{name}") for name in _FUNCTION_WORDS)
+    return word.is_mark or word.norm in words_of("grammar", *_FUNCTION_WORDS)
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ class Speakers:
     """Follows who is being talked about, from clause to clause and turn to turn."""
 
     def __init__(self, known: Collection[Person]) -> None:
-        self.known = list(known)
+        self.known = dict.fromkeys(known)
         self._recent: list[Person] = []
 
     def note(self, person: Person) -> None:
@@ -164,7 +164,8 @@ class Speakers:
         housed = any(other.circle == "household" and other.is_same(person) for other in self.known)
         if (at_home and person.role) or housed:
             person = replace(person, circle="household")
-            self.known.append(person)
+            self.known.pop(person, None)  # The latest bearer of a name must come last.
+            self.known[person] = None
         return person
 
 

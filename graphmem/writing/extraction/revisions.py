@@ -4,7 +4,6 @@ People word endings in more ways than a list can hold, so a model decides. It is
 a fact that the clause names: resemblance alone never ends one.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
@@ -37,10 +36,16 @@ class Known:
 
     def __init__(self, facts: Iterable[Statement], riskmap: RiskMap) -> None:
         self._map = riskmap
-        self._by_class: dict[str, dict[Statement, None]] = defaultdict(dict)
-        self._by_word: dict[str, dict[Statement, None]] = defaultdict(dict)
+        # The inner dictionaries are replaced and never changed, so that copies can share them.
+        self._by_class: dict[str, dict[Statement, None]] = {}
+        self._by_word: dict[str, dict[Statement, None]] = {}
         for fact in facts:
             self.add(fact)
+
+    def copy(self) -> "Known":
+        other = Known((), self._map)
+        other._by_class, other._by_word = dict(self._by_class), dict(self._by_word)
+        return other
 
     def add(self, said: Statement) -> None:
         if said.concept not in self._map.concepts or said.relation in _LEFT_TO_RULES:
@@ -51,7 +56,7 @@ class Known:
             # "No more pets" ends the cat, but to throw out the food ends no allergy.
             is_narrow = len(self._map.members(concept)) <= _NARROW and fact.relation not in _AVERSE
             if concept == fact.concept or is_narrow or fact.relation in ("takes", "keeps"):
-                self._by_class[concept][fact] = None
+                self._by_class[concept] = self._by_class.get(concept, {}) | {fact: None}
         names = (said.term, *map(self._map.label, classes[: 2 if fact.relation == "keeps" else 1]))
         words = [word for name in names for word in keywords(name)[-1:]]
         if fact.relation in _AVERSE:
@@ -60,7 +65,7 @@ class Known:
             short = (said.term.lower()[:length] for length in _NICKNAME)
             words += [f"{word}-" for word in short if not is_english(word)]
         for word in words:
-            self._by_word[word][fact] = None
+            self._by_word[word] = self._by_word.get(word, {}) | {fact: None}
 
     def named_in(self, clause: Clause) -> Iterator[tuple[Statement, Mention, str]]:
         """Each fact that the clause names, with where and how."""
