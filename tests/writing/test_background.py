@@ -1,6 +1,8 @@
 import gc
+from dataclasses import replace
 
 from graphmem.language.embedder import load_embedder
+from graphmem.writing.background import background
 
 
 class Counting:
@@ -43,15 +45,17 @@ def test_a_withheld_sentence_is_not_kept_for_the_next_turn(open_memory):
     assert not is_remembered("Brindle", "wick")
 
 
-def test_a_fact_that_was_undone_is_no_longer_known_to_the_next_turn(open_memory):
-    memory, over = open_memory(), "i stopped the doxy last week"
-    memory.add("I have a cat.")
-    memory.add("I take doxycycline.")
-    assert memory.add(over).ended
-    other = open_memory("ben")
-    other.add("I have a cat.")
-    told = other.add("I take doxycycline.")
-    other.add("Hello there.")
-    other.undo(told.id)
-    other.add(over)
-    assert other.export()["endings"] == []
+def test_what_is_known_follows_the_facts_as_they_come_and_go(memory, atlas):
+    def known():
+        snapshot = memory._view().home
+        kept = background(snapshot, "ana", atlas).known
+        fresh = background(replace(snapshot, memo={}, derived={}), "ana", atlas).known
+        assert vars(kept) == vars(fresh)
+        return {fact.concept for facts in kept._by_class.values() for fact in facts}
+
+    cat = memory.add("I have a cat.").facts[0]
+    assert known() == {"cat"}
+    memory.add("I take warfarin.")
+    assert known() == {"cat", "warfarin"}
+    memory.end(cat.id)
+    assert known() == {"warfarin"}
