@@ -89,6 +89,8 @@ class Fact(_Claim):
 
 
 class Ending(_Claim):
+    # "He has outgrown it" is kept even when nobody that the user has named fits "he".
+    circle: Literal["self", "household", "other", "stranger"]  # type: ignore[assignment]
     message: Id | Literal[""]
     total: bool
     denial: bool

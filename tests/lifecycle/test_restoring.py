@@ -123,3 +123,12 @@ def test_markdown_is_readable_and_carries_no_markup_of_the_users(memory):
     assert not any(markup in page for markup in ("<b>", "[this]", "\n# now"))
     with pytest.raises(InputError, match="format"):
         memory.export("xml")
+
+
+def test_an_ending_about_nobody_known_can_be_exported_and_restored(open_memory):
+    memory, other = open_memory(), open_memory("ben")
+    memory.add(
+        "allergist says he's outgrown it, he passed the challenge and eats scrambled eggs now"
+    )
+    other.restore(memory.export())
+    assert [ending["circle"] for ending in other.export()["endings"]] == ["stranger"]
