@@ -76,14 +76,19 @@ def sift(
     is_one_turn = not any(key in copies or key in erased for key in prints[1:])
     arrivals: list[Arrival] = []
     fresh: set[str] = set()
+    reached = 0  # The position in the store up to which the messages so far retrace it.
     for message, key in zip(messages, prints, strict=True):
         may_repeat = is_one_turn and not arrivals and message.role == "user" and not message.at
         is_short = len(message.text) < _SHORT
+        later = [copy.position for copy in copies.get(key, ()) if copy.position > reached]
+        reached = min(later, default=reached)
+        # A second "Yes" answers another question.
+        is_said_again = is_short and not message.at and bool(fresh or not later)
         verdict = Verdict.KNOWN
         if key in erased:
             told_anew = may_repeat and len(messages) == 1 and conversation is None and not at
             verdict = Verdict.NEW if told_anew and erased[key] <= now else Verdict.ERASED
-        elif (key not in copies and key not in fresh) or (fresh and is_short and not message.at):
+        elif (key not in copies and key not in fresh) or is_said_again:
             verdict = Verdict.NEW
         elif may_repeat and at:
             verdict = Verdict.KNOWN if any(copy.at == at for copy in copies[key]) else Verdict.NEW

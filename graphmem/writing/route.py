@@ -222,7 +222,7 @@ def _try_to_add(
     return replace(
         done,
         withheld=withheld,
-        needs_consent=[item.kind for item in withheld if item.reason == "consent"],
+        needs_consent=sorted(barred & writer.screen.askable),
         stored=len(writer.messages),
         status="ok" if all(one.is_covered for one in heard) else "unsupported_language",
     )

@@ -158,5 +158,5 @@ def remember(view: View, said: Statement) -> Receipt:
     return Receipt(
         id=change.id if waits else None,
         withheld=withheld,
-        needs_consent=[w.kind for w in withheld if w.reason == "consent"],
+        needs_consent=sorted(barred & screen.askable),
     )

@@ -168,3 +168,17 @@ def test_words_of_ending_about_something_else_end_nothing(memory, clock, first, 
 def test_a_risk_lingers_from_the_date_that_the_user_gave(memory, clock):
     say(memory, clock, "I take phenelzine.", "I stopped taking phenelzine six months ago.")
     assert not memory.recall("Can I take tramadol?").alerts
+
+
+@pytest.mark.parametrize("window", [2, 100])
+def test_a_replayed_history_keeps_a_second_yes(memory, window):
+    turns = [
+        ("assistant", "Are you allergic to peanuts?"),
+        ("user", "Yes"),
+        ("assistant", "Are you allergic to shellfish?"),
+        ("user", "Yes"),
+    ]
+    for end in (1, 2, 3, 4, 4):
+        memory.add(turns[:end][-window:], conversation="intake")
+    assert {fact.concept for fact in memory.facts()} == {"peanut", "shellfish"}
+    assert len(memory.export()["messages"]) == 4

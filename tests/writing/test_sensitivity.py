@@ -150,3 +150,15 @@ def test_every_category_has_wordings_and_examples():
 
 def test_the_exempt_concepts_are_in_the_map(atlas):
     assert set(phrases(table("sensitivity")["innocent"]["concepts"])) <= atlas.map.concepts.keys()
+
+
+@pytest.mark.parametrize("role", ["user", "assistant", "tool"])
+def test_a_note_about_the_user_needs_consent(open_memory, on_disk, role):
+    open_memory(consent=()).add((role, "User is allergic to peanuts."))
+    assert not on_disk("peanuts")
+
+
+def test_a_withdrawn_category_is_not_asked_for_again(memory):
+    memory.withdraw("health")
+    receipt = memory.add("I take warfarin.")
+    assert ([item.kind for item in receipt.withheld], receipt.needs_consent) == (["health"], [])
