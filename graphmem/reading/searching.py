@@ -14,12 +14,13 @@ from graphmem.state.index import Matches, MessageIndex, Passage
 from graphmem.state.snapshot import Snapshot
 
 # All were chosen on the development splits of LongMemEval and data/benchmark.
-_KEYWORD_WEIGHT, _MOST_KEYWORDS = 0.5, 1.2  # Of a full keyword match, beside a cosine.
+_KEYWORD_WEIGHT, _MOST_KEYWORDS = 0.4, 1.2  # Of a full keyword match, beside a cosine.
 _IN_PERIOD = 0.12  # For being said at a time that the request asks about.
 _OF_CONVERSATION = 0.25  # Evidence seldom comes alone: how far a passage moves to the best near it.
 _TELLS = 0.06  # For a passage that states a fact, as opposed to one that only asks.
 # "What did I say of my health?" is about a standing circumstance, and one of that sort.
-_CIRCUMSTANCE, _OF_THE_SORT = 0.12, 0.15
+_CIRCUMSTANCE, _IF_VAGUE, _OF_THE_SORT = 0.08, 0.25, 0.15
+_VAGUE = 4  # Keywords, at most.
 # The assistant's long turns resemble everything a little, so each further one counts for less.
 _ASSISTANT_WEIGHT, _ASSISTANT_DECAY, _LEAST_ASSISTANT_WEIGHT = 0.8, 0.9, 0.45
 _FADED_WEIGHT = 0.85
@@ -50,7 +51,8 @@ def _facts(query: Query, holdings: Holdings, matches: Matches, count: int) -> di
     keywords = _keyword_part(holdings.index.keyword_scores(matches.weights), matches.weights)
     scores = dots(vectors, query.vector)[columns.rows] + keywords[columns.rows]
     if query.is_recalling:
-        scores += _CIRCUMSTANCE * likeness.circumstance[columns.rows].clip(0, 1)
+        weight = _IF_VAGUE if len(query.terms) <= _VAGUE else _CIRCUMSTANCE
+        scores += weight * likeness.circumstance[columns.rows].clip(0, 1)
         scores[[n for sort in query.sorts for n in holdings.sorts.get(sort, ())]] += _OF_THE_SORT
     scores[columns.has_faded] *= _FADED_WEIGHT
     rows = best(scores, count)
