@@ -55,16 +55,17 @@ def relink(view: View, key: SpaceKey) -> bool:
         found.derived[_LINKED, atlas.digest] = True
         return False
     listeners: dict[object, Listener] = defaultdict(lambda: Listener(view, found))
-    heard = [
-        (
-            message,
-            listeners[message.author, message.conversation].statements(
-                message.role, message.text, message.at
-            ),
-        )
-        for message in found.index.messages()
-        if message.position > done
-    ]
+    with atlas.lexicon.reading_once():
+        heard = [
+            (
+                message,
+                listeners[message.author, message.conversation].statements(
+                    message.role, message.text, message.at
+                ),
+            )
+            for message in found.index.messages()
+            if message.position > done
+        ]
     with changing(handle.database, key, handle.user, view.now) as change:
         use_embedder(change, handle.embedder)
         _link_terms(change.ledger, atlas)
