@@ -113,14 +113,20 @@ class Screen:
             return Screened(message.text, needed)
         held_back = [d for d in drafts if d.categories & self.barred]
         text = message.text
-        spans = [(*_span(d.statement.text, text), d) for d in held_back]
+        # In the order of the text from the last, so that each sentence looks only at its own.
+        ahead = sorted(
+            {(*_span(d.statement.text, text), c) for d in held_back for c in d.categories},
+            reverse=True,
+        )
+        spans: list[tuple[int, int, str]] = []
         pieces, position, barred = [], 0, set[str]()
         withheld_words: dict[str, frozenset[str]] = {}
         for sentence in self._atlas.lexicon.read(text):
             start, end = sentence.words[0].start, sentence.words[-1].end
-            found = {
-                c for first, last, d in spans if first < end and start < last for c in d.categories
-            }
+            while ahead and ahead[-1][0] < end:
+                spans.append(ahead.pop())
+            spans = [span for span in spans if start < span[1]]
+            found = {category for _, _, category in spans}
             if found := (found | self._revealed(sentence, message.role)) & self.barred:
                 pieces += [text[position:start], WITHHELD]
                 position = end
