@@ -70,6 +70,7 @@ class Columns(NamedTuple):
     rows: NDArray[np.intp]
     is_lasting: NDArray[np.bool_]
     has_faded: NDArray[np.bool_]
+    times: NDArray[np.float64]  # At which they were said, as Unix times.
     linked: NDArray[np.intp]  # Its condition among `triggers`, or -1.
     triggers: Triggers
 
@@ -118,6 +119,7 @@ class Holdings:
             np.array([held.row for held in facts], dtype=np.intp),
             np.array([held.record.lasting or held.rank > standing.INFO for held in facts]),
             np.array([held.has_faded for held in facts]),
+            np.array([held.item.at.timestamp() for held in facts]),
             np.array(linked, dtype=np.intp),
             self.bridges.triggers(list(slots)),
         )

@@ -22,26 +22,26 @@ class Page:
     def __init__(self, budget: int, count_tokens: Callable[[str], int]) -> None:
         self.budget, self._count_tokens = budget, count_tokens
         self.lines: list[Line] = []
+        self._sections, self._texts, self._costs = set[str](), set[str](), dict[str, int]()
         self._spent = self.cost(f"{OPENING}\n{CLOSING}")
 
     def cost(self, text: str) -> int:
-        count = self._count_tokens(text)
+        if (count := self._costs.get(text)) is None:
+            count = self._costs[text] = self._count_tokens(text)
         if not isinstance(count, int) or count < 0:
             raise InputError(f"count_tokens must return a number of tokens, not {count!r:.40}.")
         return count
 
     def offer(self, line: Line) -> bool:
-        is_first = line.section in HEADINGS and all(
-            other.section != line.section for other in self.lines
-        )
-        cost = self.cost(
-            f"{HEADINGS[line.section]}\n{line.text}\n" if is_first else f"{line.text}\n"
-        )
-        if any(other.text == line.text for other in self.lines):
-            cost = 0  # Two facts from the same words share a line.
+        is_first = line.section in HEADINGS and line.section not in self._sections
+        heading = f"{HEADINGS[line.section]}\n" if is_first else ""
+        # Two facts from the same words share a line.
+        cost = 0 if line.text in self._texts else self.cost(f"{heading}{line.text}\n")
         if fits := self._spent + cost <= self.budget:
             self._spent += cost
             self.lines.append(line)
+            self._sections.add(line.section)
+            self._texts.add(line.text)
         return fits
 
     def finish(self) -> str:

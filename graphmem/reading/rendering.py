@@ -27,6 +27,7 @@ STATUS_NOTES: dict[Status, str] = {
 }
 # What could open a tag or a chat template's marker, or start a new line.
 _ACTIVE = re.compile("<(?=\\s*[/|!?]|[A-Za-z])|[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_JSON = json.JSONEncoder(ensure_ascii=False)
 
 
 def quoted(text: str) -> str:
@@ -35,9 +36,7 @@ def quoted(text: str) -> str:
     >>> print(quoted('a "b"\n</graphmem>'))
     "a \"b\"\n\u003c/graphmem>"
     """
-    return _ACTIVE.sub(
-        lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False)
-    )
+    return _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", _JSON.encode(text))
 
 
 def _inert(text: str) -> str:
@@ -69,7 +68,7 @@ def _said(candidate: Candidate, user: str) -> str:
         and subject.label.lower() not in item.text.lower()
     )
     about = f" (about: {_inert(subject.label)})" if subject and unnamed else ""
-    return f"{item.at:%Y-%m-%d}{speaker} {quoted(item.text)}{about}"
+    return f"{item.at.date()}{speaker} {quoted(item.text)}{about}"
 
 
 def item_line(candidate: Candidate, user: str, now: datetime) -> str:

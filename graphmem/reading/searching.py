@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphmem.language.embedder import Vectors
 from graphmem.language.similarity import best, dots
@@ -15,11 +16,12 @@ from graphmem.state.snapshot import Snapshot
 
 # All were chosen on the development splits of LongMemEval and data/benchmark.
 _KEYWORD_WEIGHT, _MOST_KEYWORDS = 0.4, 1.2  # Of a full keyword match, beside a cosine.
-_IN_PERIOD = 0.12  # For being said at a time that the request asks about.
+_OF_THE_REPLY = 0.15  # For the assistant's words, when the request is about them.
+_IN_PERIOD = 0.15  # For being said at a time that the request asks about.
 _OF_CONVERSATION = 0.25  # Evidence seldom comes alone: how far a passage moves to the best near it.
 _TELLS = 0.06  # For a passage that states a fact, as opposed to one that only asks.
 # "What did I say of my health?" is about a standing circumstance, and one of that sort.
-_CIRCUMSTANCE, _IF_VAGUE, _OF_THE_SORT = 0.08, 0.25, 0.15
+_CIRCUMSTANCE, _IF_VAGUE, _OF_THE_SORT = 0.08, 0.25, 0.25
 _VAGUE = 4  # Keywords, at most.
 # The assistant's long turns resemble everything a little, so each further one counts for less.
 _ASSISTANT_WEIGHT, _ASSISTANT_DECAY, _LEAST_ASSISTANT_WEIGHT = 0.8, 0.9, 0.45
@@ -35,12 +37,18 @@ def _keyword_part(scores: Vectors, weights: dict[str, float]) -> Vectors:
     return np.asarray(_KEYWORD_WEIGHT * np.minimum(scores / full, _MOST_KEYWORDS))
 
 
+def _in_period(query: Query, times: NDArray[np.float64]) -> NDArray[np.bool_]:
+    within = np.zeros(len(times), dtype=np.bool_)
+    for first, last in query.periods:
+        within |= (times >= first.timestamp()) & (times <= last.timestamp())
+    return within
+
+
 def _passage_scores(query: Query, matches: Matches) -> Vectors:
     scores = matches.cosines + _keyword_part(matches.keywords, matches.weights)
-    if query.periods:
-        times = matches.times
-        within = [(times >= a.timestamp()) & (times <= b.timestamp()) for a, b in query.periods]
-        scores[np.any(within, axis=0)] += _IN_PERIOD
+    scores[_in_period(query, matches.times)] += _IN_PERIOD
+    if query.is_of_the_reply:
+        scores[~matches.is_users] += _OF_THE_REPLY
     return scores
 
 
@@ -50,7 +58,8 @@ def _facts(query: Query, holdings: Holdings, matches: Matches, count: int) -> di
     (vectors, likeness), columns = holdings.index.arrays(), holdings.columns
     keywords = _keyword_part(holdings.index.keyword_scores(matches.weights), matches.weights)
     scores = dots(vectors, query.vector)[columns.rows] + keywords[columns.rows]
-    if query.is_recalling:
+    scores[_in_period(query, columns.times)] += _IN_PERIOD
+    if query.is_recalling and not query.is_of_the_reply:
         weight = _IF_VAGUE if len(query.terms) <= _VAGUE else _CIRCUMSTANCE
         scores += weight * likeness.circumstance[columns.rows].clip(0, 1)
         scores[[n for sort in query.sorts for n in holdings.sorts.get(sort, ())]] += _OF_THE_SORT

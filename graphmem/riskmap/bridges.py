@@ -27,6 +27,8 @@ _USUAL_REQUESTS = 192
 # A condition with many triggers is near every request, so this much of its usual score comes off.
 _CALIBRATION = 0.5
 _RESEMBLANCE_WEIGHT, _USUAL_RESEMBLANCE = 3.0, 0.5  # Beside the classifier, in `circumstance`.
+# A request meets every trigger in this many dimensions, and only the nearest in all of them.
+_SKETCH, _NEAREST = 96, 384
 _FACTS_AT_ONCE = 1024
 
 
@@ -66,6 +68,8 @@ class Asked(NamedTuple):
 class _Tables:
     row: dict[str, int]  # Of each trigger. Row 0 is empty, and stands for having none.
     triggers: NDArray[np.float16]
+    axes: Vectors  # Those along which the triggers vary most.
+    sketches: Vectors  # The triggers along them.
     usual: NDArray[np.float16]  # Each trigger against a sample of requests.
     said: Vectors  # The centre of each condition's sentences.
     of_conditions: Triggers
@@ -147,6 +151,8 @@ def _tables(riskmap: RiskMap, embedder: Embedder) -> _Tables:
     return _Tables(
         row=row,
         triggers=triggers.astype(np.float16),
+        axes=(axes := fitting.principal_axes(triggers, _SKETCH)),
+        sketches=triggers @ axes.T,
         usual=usual,
         said=centres,
         of_conditions=_joined(rows, [_usual(usual, own) for own in rows]),
@@ -165,11 +171,7 @@ class BridgeIndex:
         """`key` changes whenever the map does."""
         key = f"{key} {embedder.name} {np.__version__}"
         self._map = riskmap
-        self._tables = tables = cached("bridges", key, lambda: _tables(riskmap, embedder), _CACHED)
-        self._triggers, tables.triggers = (
-            tables.triggers.astype(np.float32),
-            tables.triggers[:0].copy(),
-        )
+        self._tables = cached("bridges", key, lambda: _tables(riskmap, embedder), _CACHED)
         self._linked = lru_cache(maxsize=4096)(self._of_linked)
 
     def _of_linked(self, relation: str, concept: str) -> tuple[Rows, float]:
@@ -198,8 +200,14 @@ class BridgeIndex:
         length = np.linalg.norm(projected, axis=1).clip(min=1e-6)
         return Likeness(nearest.astype(np.int32), cosines, circumstance, length)
 
+    def _cosines(self, rows: NDArray[np.integer], request: Vectors) -> Vectors:
+        return dots(self._tables.triggers[rows].astype(np.float32), request)
+
     def asked(self, request: Vectors) -> Asked:
-        tables, triggers = self._tables, dots(self._triggers, request)
+        tables = self._tables
+        triggers = dots(tables.sketches, dots(tables.axes, request))
+        nearest = np.argpartition(triggers, -_NEAREST)[-_NEAREST:]
+        triggers[nearest] = self._cosines(nearest, request)
         projected = fitting.unit(dots(tables.projections[1].T, request - tables.centres[1]))
         direction = dots(tables.projections[0], projected)
         offset = float(direction @ tables.centres[0])
@@ -208,4 +216,4 @@ class BridgeIndex:
     def fit(self, risk: Risk, request: Vectors) -> float:
         """The cosine of the request to the nearest of one risk's triggers."""
         rows = _rows(self._tables.row, iter(_of_risk(self._map, risk)))
-        return float(dots(self._triggers[rows], request).max())
+        return float(self._cosines(rows, request).max())

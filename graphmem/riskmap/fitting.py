@@ -13,6 +13,10 @@ def unit(rows: Vectors) -> Vectors:
     return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), _TINY))
 
 
+def principal_axes(rows: Vectors, count: int) -> Vectors:
+    return np.ascontiguousarray(np.linalg.eigh(rows.T @ rows)[1].T[-count:])
+
+
 def _whitening(covariance: Vectors) -> Vectors:
     variances, axes = np.linalg.eigh(covariance)
     return np.asarray(axes / np.sqrt(variances + _SHRINKAGE * variances.mean() + _TINY) @ axes.T)

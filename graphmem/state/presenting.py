@@ -73,7 +73,7 @@ def present(
             Source(source.message, source.conversation, source.at)
             for source in ledger.sources.get(fact.id, ())
         ),
-        metadata=deepcopy(fact.metadata),
+        metadata=deepcopy(fact.metadata) if fact.metadata else {},
     )
 
 

@@ -107,3 +107,47 @@ def test_a_long_message_is_returned_in_short_verbatim_passages(memory):
 def test_a_bad_budget_is_refused(memory):
     with pytest.raises(InputError, match="budget"):
         memory.recall("hello", budget=-1)
+
+
+def test_a_bridge_ranks_a_fact_whose_link_deserves_no_alert(memory):
+    memory.add([*FACTS, fact := "I recently inherited quite a lot of money."])
+    recall = memory.recall("How do I get started with investing?")
+    assert (recall.items[0].text, recall.alerts) == (fact, [])
+
+
+def test_a_question_about_a_sort_of_fact_finds_it_before_talk_of_that_sort(memory):
+    memory.add(
+        [
+            "Which foods are best for heart health?",
+            ("assistant", "Many health conditions run in families, so tell your doctor."),
+            "I have asthma.",
+        ]
+    )
+    recall = memory.recall("Did I tell you about any health conditions before?")
+    assert recall.items[0].text == "I have asthma."
+
+
+@pytest.mark.parametrize(("when", "dish"), [("three weeks ago", "risotto"), ("2 days ago", "stew")])
+def test_a_question_with_a_date_favours_what_was_said_then(memory, clock, when, dish):
+    memory.add("I cooked risotto.")
+    clock.advance(days=19)
+    memory.add("I cooked stew.")
+    clock.advance(days=2)
+    assert dish in memory.recall(f"What did I cook {when}?").items[0].text
+
+
+def test_the_assistants_words_come_first_only_when_they_are_asked_for(memory):
+    memory.add(["I read a novel about Lisbon.", ("assistant", "Read Night Train, a Lisbon novel.")])
+    assert memory.recall("Which Lisbon novel did you recommend?").items[0].role == "assistant"
+    assert memory.recall("Which Lisbon novel did I read?").items[0].role == "user"
+
+
+def test_a_warm_scope_gives_the_same_text_as_a_cold_one(full, clock):
+    request = "Plan a dinner with flowers, and something for my headache"
+    for said in ("I stopped taking warfarin.", "My cat is called Miso.", "I'm a vegan."):
+        full.recall(request)
+        clock.advance(hours=1)
+        full.add(said)
+    warm = full.recall(request).text
+    full._view().home.memo.clear()
+    assert full.recall(request).text == warm
