@@ -30,7 +30,7 @@ from graphmem.store.scope import SpaceKey
 
 KINDS = ("add", "edit", "delete", "sleep", "migration")
 # A little more than the statements that each runs from its first write on, so all get their turn.
-STATEMENTS = {"add": 12, "edit": 22, "delete": 26, "sleep": 12, "migration": 24}
+STATEMENTS = {"add": 12, "edit": 22, "delete": 26, "sleep": 18, "migration": 24}
 RETURNED, NOW = b"r", b"!"
 
 
@@ -155,11 +155,14 @@ def kill_a_call(store, twin, kind, numbers, chance):
     returned = kill_during([first, lambda: lives[0].call(*calls[1])], kind, chance)
     found = reopened_state(store, number := calls[1][1])
     twin.call(*calls[0])
-    if returned == 1 and found == twin.state(number):
-        return "not stored"
+    is_missing = returned == 1 and found == twin.state(number)
     twin.call(*calls[1])
+    if is_missing:  # As a caller would, try again.
+        with (life := Life(store)).memory:
+            life.call(*calls[1])
+            found = life.state(number)
     assert found == twin.state(number), f"Call {number}, {kind}, is lost or half written."
-    return "stored whole" if returned == 1 else "had returned"
+    return "not stored" if is_missing else "stored whole" if returned == 1 else "had returned"
 
 
 def kill_a_migration(store, chance):

@@ -73,8 +73,9 @@ class Server:
         return self._with(f"dbname={name}")
 
     def clear(self):
-        while self.made:
-            self.sql(f"DROP {self.made.pop()}")
+        # Schemas first: dropping a database makes the server flush every file that is left.
+        for made in sorted(self.made, reverse=True):
+            self.sql(f"DROP {made}")
 
 
 @pytest.fixture(scope="session")
