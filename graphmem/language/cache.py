@@ -7,12 +7,11 @@ import os
 import pickle
 import sys
 from collections.abc import Callable, Collection
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 
 import platformdirs
-from filelock import FileLock
 
 T = TypeVar("T")
 
@@ -22,6 +21,14 @@ _KEPT_FILES = 8  # Of each name, the last used. Each set of packs and version ha
 
 def cache_folder() -> Path:
     return Path(os.environ.get("GRAPHMEM_CACHE") or platformdirs.user_cache_dir("graphmem"))
+
+
+def building(name: str) -> AbstractContextManager[object]:
+    """Processes that start together wait here for the first, and then find its work."""
+    from filelock import FileLock  # It imports asyncio, which a warm start has no time for.
+
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    return FileLock(cache_folder() / f"{name}.lock")
 
 
 def warn_uncached(error: OSError) -> None:
@@ -61,9 +68,7 @@ def cached(name: str, key: str, build: Callable[[], T], classes: Collection[type
             os.utime(file)
         return cast(T, found)
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        # Processes that start together wait for the first, and then find its work.
-        with FileLock(file.with_name(f"{name}.lock")):
+        with building(name):
             if (found := _read(file, classes)) is None:
                 _write(file, found := build())
                 files = sorted(file.parent.glob(f"{name}-*.pickle"), key=os.path.getmtime)

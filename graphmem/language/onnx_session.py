@@ -14,7 +14,7 @@ from typing import Any
 
 import onnxruntime
 
-from graphmem.language.cache import cache_folder
+from graphmem.language.cache import building, cache_folder
 
 _KEPT_COPIES = 3  # Each model, and each version of ONNX Runtime, has its own.
 _Level = onnxruntime.GraphOptimizationLevel
@@ -64,14 +64,9 @@ def open_session(model: Path) -> Any:
     # ONNX Runtime's errors have no narrower base class.
     with suppress(Exception):
         return _open_copy(folder)
-    with suppress(Exception):
-        from filelock import FileLock
-
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        # Processes that start together wait for the first, and then find its work.
-        with FileLock(folder.with_name("onnx.lock")):
-            with suppress(Exception):
-                return _open_copy(folder)
-            _make_copy(model, folder)
+    with suppress(Exception), building("onnx"):
+        with suppress(Exception):
             return _open_copy(folder)
+        _make_copy(model, folder)
+        return _open_copy(folder)
     return _open(model, _Level.ORT_ENABLE_ALL)  # The cache is read-only or full.

@@ -16,6 +16,7 @@ _PIECE = re.compile(rf"[{_UNSPACED}]|\d+|(?:[^\W\d_{_UNSPACED}]|[{_MARKS}])+|[^\
 _LINE = re.compile(r"[^\n\r。！？]+[。！？]*")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _OVERLONG = re.compile(r"\S{80,}")  # No word is this long.
+_LONGEST_SENTENCE = 300  # Words and marks. Some rules look at every pair within a sentence.
 _SAME = {"&": "and", "’": "'", "“": '"', "”": '"', "–": "-", "、": ",", "。": ".", "ı": "i"}
 
 _HOSTS = "i|we|you|they|he|she|it|who|that|there|what"
@@ -137,7 +138,11 @@ def sentences(text: str) -> list[list[Word]]:
             found.append(list(_pieces(line[0], line.start())))
         else:
             found.extend(_spaced_sentences(line[0], line.start()))
-    return [words for words in found if words]
+    return [
+        words[start : start + _LONGEST_SENTENCE]
+        for words in found
+        for start in range(0, len(words), _LONGEST_SENTENCE)
+    ]
 
 
 def norms(phrase: str) -> list[str]:

@@ -50,9 +50,12 @@ class Request:
     recipients: set[Person] = field(default_factory=set)
     is_draft: bool = False
     is_covered: bool = True
+    _found: dict[str, bool] = field(default_factory=dict)
 
     def has(self, cue: str) -> bool:
-        return any(cues(cue).within(sentence.words) for sentence in self.sentences)
+        if cue not in self._found:
+            self._found[cue] = any(cues(cue).within(sentence.words) for sentence in self.sentences)
+        return self._found[cue]
 
 
 def request_text(request: object, atlas: Atlas) -> str:

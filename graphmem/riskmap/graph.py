@@ -169,12 +169,16 @@ class RiskMap:
 
     def _reach(self, concept: str, excluded: frozenset[str] = frozenset()) -> dict[str, Path]:
         """All that a named concept is, contains or involves, with the shortest path to each."""
+        if excluded and (met := excluded.intersection(self.reach(concept))) != excluded:
+            return self.reach(concept, met) if met else self.reach(concept)
         graph = self._without(excluded)
         paths = nx.single_source_shortest_path(graph, concept) if concept in graph else {}
         return {target: tuple(path) for target, path in paths.items()}
 
     def _reach_below(self, concept: str, excluded: frozenset[str] = frozenset()) -> dict[str, Path]:
         """The same for an open request: each path starts at a member of the class."""
+        if excluded and (met := excluded.intersection(self.reach_below(concept))) != excluded:
+            return self.reach_below(concept, met) if met else self.reach_below(concept)
         graph = self._without(excluded)
         paths: dict[str, Path] = {m: (m,) for m in self.members(concept) if m in graph}
         for layer in nx.bfs_layers(graph, list(paths)) if paths else ():

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 
-from graphmem.language.cache import cache_folder, warn_uncached
+from graphmem.language.cache import building, cache_folder, warn_uncached
 from graphmem.language.embedder import Embedder, Vectors, embed
 from graphmem.language.progress import progress
 
@@ -30,9 +29,7 @@ def cached_vectors(embedder: Embedder, texts: Sequence[str], name: str = "exampl
     cached = _read(file)
     if not wanted.keys() <= cached.keys():
         try:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            # Processes that start together wait for the first, and then find its work.
-            with FileLock(file.with_suffix(".lock")):
+            with building(file.stem):
                 cached = _read(file)
                 _fill(cached, wanted, embedder)
                 _write(file, cached, wanted)
