@@ -10,6 +10,7 @@ from rapidfuzz.distance import OSA
 from graphmem.language.passages import keywords
 from graphmem.riskmap.atlas import Atlas
 from graphmem.riskmap.lexicon import Sentence
+from graphmem.riskmap.names import named
 
 _SHOWN = 5
 _LONGEST_NAME = 3  # Words. Few names are longer.
@@ -34,7 +35,7 @@ def nearest_names(text: str, atlas: Atlas) -> list[Name]:
     found = {mention.concept for sentence in read for mention in sentence.mentions}
     written = [
         (name, concept.id)
-        for concept in atlas.map.concepts.values()
+        for concept in named(atlas.map.concepts.values(), atlas.map.risks)
         for name in (*concept.names, *concept.entries("chinese"))
     ]
     bare = [name.rstrip("?").lower() for name, _ in written]
@@ -51,13 +52,13 @@ def nearest_names(text: str, atlas: Atlas) -> list[Name]:
 def _phrases(sentence: Sentence) -> Iterator[tuple[str, bool]]:
     """Each phrase that is not part of a longer name, and whether it was found as a name."""
     words = [(position, w.norm) for position, w in enumerate(sentence.words) if not w.is_mark]
-    named = [set(mention.positions) for mention in sentence.mentions if not mention.scattered]
+    spans = [set(mention.positions) for mention in sentence.mentions if not mention.scattered]
     for start in range(len(words)):
         for end in range(start + 1, min(start + _LONGEST_NAME, len(words)) + 1):
             phrase = dict(words[start:end])
             has_content = keywords(words[start][1]) and keywords(words[end - 1][1])
-            if has_content and not any(phrase.keys() < name for name in named):
-                yield " ".join(phrase.values()), any(name == phrase.keys() for name in named)
+            if has_content and not any(phrase.keys() < name for name in spans):
+                yield " ".join(phrase.values()), any(name == phrase.keys() for name in spans)
 
 
 def _is_half(word: str, name: str) -> bool:

@@ -7,6 +7,7 @@ import networkx as nx
 
 from graphmem.language.phrases import name_key
 from graphmem.riskmap.merge import Merged
+from graphmem.riskmap.names import named
 from graphmem.riskmap.tables import Row
 from graphmem.riskmap.types import LINKS, Case, Finding
 
@@ -22,7 +23,7 @@ def lint(merged: Merged) -> list[Finding]:
 def _clashing_names(merged: Merged) -> Iterator[Finding]:
     written = [
         (row, column, name, concept.id)
-        for concept in merged.concepts.values()
+        for concept in named(merged.concepts.values(), merged.risks.values())
         for column, names in (("names", concept.names), ("chinese", concept.entries("chinese")))
         for name, row in names.items()
     ]
