@@ -28,6 +28,9 @@ ROOT = Path(__file__).parents[1]
 NOW = datetime(2026, 6, 16, tzinfo=UTC)
 ATLAS = load_atlas([], load_embedder(None))
 UNDECIDED = 0.4  # Between every pair of thresholds, so that the rules' verdict stands.
+HUNCHES = "graphmem.writing.extraction.extract.with_hunches"  # Slow, and asks no model.
+REMARKS = (ROOT / "graphmem/riskmap/remarks.txt").read_text("utf-8").splitlines()[1:]
+FOLLOWED = 5  # One mention in this many is also read with a remark after it.
 STRENGTH, LEAST_SEEN, LEAST_WEIGHT = 0.4, 2, 0.02
 
 
@@ -62,7 +65,7 @@ def read(text: str, known: Sequence[Statement] = ()) -> tuple[list[Statement], l
         asked.append(Question(model, start, end, mention.concept, features))
         return UNDECIDED
 
-    with patch.object(evidence, "probability", note):
+    with patch.object(evidence, "probability", note), patch(HUNCHES, lambda found, *_: found):
         found = extract(text, Context(NOW, known=Known(known, ATLAS.map)), ATLAS)
     return [said for said in found if said.stance is Stance.HOLDS and said.concept], asked
 
@@ -79,10 +82,18 @@ def first_of(model: str, asked: Iterable[Question], label: bool, text: str) -> l
     return [Example(question, label, text) for question in asked if question.model == model][:1]
 
 
+def followed(text: str) -> str:
+    """With small talk after it, which must change nothing."""
+    stop = "" if text[-1] in ".?!" else "."
+    return f"{text}{stop} {REMARKS[crc32(text.encode()) // FOLLOWED % len(REMARKS)]}"
+
+
 def mentions() -> Iterator[Example]:
     for label, marked in rows("mentions-*.tsv"):
         text, found, asked = read_marked(marked)
         yield from (examples := first_of("holds", asked, label == "yes", text))
+        if crc32(text.encode()) % FOLLOWED == 0:
+            yield from first_of("holds", read_marked(followed(marked))[2], label == "yes", text)
         if "llerg" not in text:  # A side effect or a sick pet is no allergy.
             yield from first_of("allergen", asked, False, text)
         # Most talk of a known fact ends nothing, and the model must know it.
@@ -90,7 +101,7 @@ def mentions() -> Iterator[Example]:
         if own:
             yield from first_of("over", read(text, own)[1], False, text)
     for concept in ATLAS.map.concepts.values():
-        for text in list(concept.entries("said"))[:1]:
+        for text in concept.entries("said"):
             own_questions = (q for q in read(text)[1] if q.concept == concept.id)
             yield from first_of("holds", own_questions, True, text)
 

@@ -38,7 +38,11 @@ STILL_TRUE = {
         "I put the dog down on the floor.",
         "My friend Max died.",
     ],
-    "My son is allergic to peanuts.": ["My other son isn't allergic to peanuts."],
+    "My son is allergic to peanuts.": [
+        "My other son isn't allergic to peanuts.",
+        "My son has moved back home.",
+    ],
+    "I have a broken ankle.": ["My doctor has signed me off work."],
 }
 
 
@@ -69,6 +73,25 @@ def test_one_of_two_medicines_ends(memory):
         ("I can eat anything but peanuts.", "user avoids peanut"),
         ("I'm having a baby in June.", "user has pregnancy"),
         ("I have a baby on the way.", "user has pregnancy"),
+        ("I follow Hinduism. What is a good name for a bakery?", "user observes hinduism"),
+        ("I follow halal dietary rules", "user observes halal-diet"),
+        ("I adhere to a vegan lifestyle.", "user observes vegan"),
+        ("I have a colonoscopy scheduled for next Wednesday", "user plans colonoscopy"),
+        ("I had a melanoma removed in June", "user has skin-cancer"),
+        ("I was sworn in as a judge last month", "user works_as judge"),
+        ("I was convicted of a felony ten years ago.", "user is_in felony-record"),
+        ("I once had a pulmonary embolism.", "user has clot-history"),
+        ("I'm off on workers' comp.", "user is_in workers-compensation"),
+        ("My house uses a septic tank.", "user owns septic-tank"),
+        ("I'm afraid I have a fear of heights.", "user has fear-of-heights"),
+        ("Since I'm a dentist, what should I make for dinner?", "user works_as dentist"),
+        (
+            "I had a gastric sleeve. Anyway, I haven't found a podcast.",
+            "user has bariatric-surgery",
+        ),
+        ("My eight-year-old still wets the bed", "user cares_for bedwetting-child"),
+        ("My psychiatrist started me on lithium.", "user takes lithium"),
+        ("My notes say penicillin allergy.", "user allergic_to penicillin"),
         ("Pets: cat", "user keeps cat"),
         ("I have no pets except a cat.", "user keeps cat"),
         ("Ines from work is allergic to shellfish.", "Ines allergic_to shellfish"),
@@ -84,8 +107,30 @@ def test_forms_and_lists_give_their_facts(memory, said, fact):
     [
         "Recommend some foods to support my gut health.",
         "My dog is no longer a puppy.",
+        "I've got a skin prick allergy test booked for Monday.",
         "My allergies are gone now that pollen season is over.",
     ],
 )
 def test_no_allergy_is_made_up(memory, said):
     assert not [f for f in memory.add(said).facts if f.relation in ("allergic_to", "avoids")]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I follow a blogger who has lupus.",
+        "I loved maps as a child.",
+        "My job search is going slowly.",
+    ],
+)
+def test_what_is_only_followed_sought_or_long_past_is_not_linked(memory, said):
+    assert not [
+        fact
+        for fact in memory.add(said).facts
+        if fact.concept and fact.relation not in ("plans", "likes")
+    ]
+
+
+def test_an_example_is_no_liking(memory):
+    facts = memory.add("I've tried a few muffins, like banana and walnut.").facts
+    assert "likes" not in [fact.relation for fact in facts]

@@ -76,6 +76,8 @@ def _listed(clause: Clause, mention: Mention) -> Anchor | None:
 
 
 def _modifies_another_noun(clause: Clause, mention: Mention) -> bool:
+    if mention.kind == "occupation":
+        return clause.norm(mention.end) in cues("claims.sought")
     if mention.kind != "practice" or clause.ends_phrase(mention.end):
         return False
     follows = any(
@@ -312,9 +314,20 @@ def _by_verb(clause: Clause, mention: Mention) -> Anchor | None:
             else []
         )
         doer = clause.start + changes[0].start if changes else verb.start
-        if subject := subject_of(clause, doer) or _describes_subject(clause, verb, said):
+        subject = subject_of(clause, doer) or _describes_subject(clause, verb, said)
+        if subject := subject or _owner_of_subject(clause, verb, mention):
             return Anchor(*subject, "verb", said)
     return _corrected(clause, mention) or _own_verb(clause, mention)
+
+
+def _owner_of_subject(
+    clause: Clause, verb: Span, mention: Mention
+) -> tuple[tuple[Person, ...], int] | None:
+    """ "My house uses a septic tank", "our internet has a data cap"."""
+    is_mine = verb.start == clause.first + 2 and clause.norm(clause.first) in cues("people.own")
+    is_thing = clause.norm(verb.start - 1) in cues("people.not_people")
+    fits = mention.kind in ("possession", "situation")
+    return ((USER,), clause.first) if is_mine and is_thing and fits else None
 
 
 def _describes_subject(

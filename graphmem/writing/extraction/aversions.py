@@ -196,6 +196,8 @@ def _phrases(clause: Clause) -> Iterator[tuple[str, Span, list[_Thing]]]:
                 continue  # "is no longer", "is no problem"
             denied = clause.norm(span.start - 1) == "不"
             things = _list_before(clause, span.start - denied)
+            if cues("claims.aversions.not_had").opens(clause.after(span.end)):
+                things = [thing for thing in things if thing.concept]
             is_food = any(
                 m.start == thing.start and m.kind != "animal"
                 for m in clause.mentions
@@ -247,6 +249,8 @@ def aversions(clause: Clause, taken: set[int], now: datetime) -> Iterator[Statem
         is_simile = clause.norm(span.start) == "like" and clause.norm(span.start - 1).endswith(
             ("s", "ing", "ed")
         )
+        if clause.norm(span.start) == "like" and clause.norm(span.start - 1) in (",", "(", "-"):
+            continue  # "a few brands, like Seiko"
         if liked and (
             (
                 is_simile

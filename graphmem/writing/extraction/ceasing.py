@@ -30,8 +30,10 @@ def ending_verb(clause: Clause, mention: Mention) -> Span | None:
             "with",
             "early",
         )
+        is_away = clause.norm(start) == "off" and clause.norm(start + 1) in ("on", "with", "sick")
         if (
             head
+            and not is_away
             and not switched_to
             and not left_behind
             and is_noun_phrase(clause, min(end, phrase.start), phrase)

@@ -33,6 +33,7 @@ class Clause:
     last_sentence: Words
     next_sentence: Words
     is_in_document: bool  # One of many sentences, and so perhaps of a pasted text or a list.
+    follows_request: bool = False  # In the same sentence.
 
     @property
     def all(self) -> Words:
@@ -44,11 +45,22 @@ class Clause:
 
     @cached_property
     def asks(self) -> bool:
-        return is_question(self.words)
+        opens_with_verb = self.start == 0 and self.norm(0) in cues("grammar.modals")
+        if self.norm(self.first) in ("any", "anything") and self.all[-1].norm != "?":
+            return not cues("grammar.effects").within(self.words)  # "Any light keeps me awake."
+        return is_question(self.words) or (
+            opens_with_verb and self.all[-1].norm == "?" and self.norm(1) != "not"
+        )
 
     @cached_property
     def is_request(self) -> bool:
-        return is_request(self.words)
+        return self.asks or (is_request(self.words) and not is_question(self.words))
+
+    @cached_property
+    def is_asked_within(self) -> bool:
+        """ "How long should a nap be so I don't wake up groggy?" says nothing of waking."""
+        is_dependent = cues("grammar.dependent").opens(self.words)
+        return is_dependent and (self.follows_request or self.all[self.end - 1].norm == "?")
 
     @cached_property
     def first(self) -> int:
@@ -179,6 +191,7 @@ def read_clauses(sentences: list[Sentence], speakers: Speakers) -> Iterator[list
     carried: Person | None = None
     for index, sentence in enumerate(sentences):
         following = sentences[index + 1].words if index + 1 < len(sentences) else []
+        following = [] if cues("grammar.new_topic").opens(following) else following
         people = speakers.resolve(sentence)
         whole = [m for m in sentence.mentions if not m.scattered]
         unbroken = {position for m in whole for position in range(m.start + 1, m.end)}
@@ -189,7 +202,7 @@ def read_clauses(sentences: list[Sentence], speakers: Speakers) -> Iterator[list
             parts[number[reference.end - 1]][0].append(reference)
         for mention in sentence.mentions:
             parts[number[mention.start]][1].append(mention)
-        found = []
+        found, follows_request = [], False
         for span, (persons, mentions) in zip(spans, parts, strict=True):
             found.append(
                 clause := Clause(
@@ -201,7 +214,9 @@ def read_clauses(sentences: list[Sentence], speakers: Speakers) -> Iterator[list
                     sentences[index - 1].words[-_AROUND:] if index else [],
                     following,
                     len(sentences) > _DOCUMENT,
+                    follows_request,
                 )
             )
+            follows_request = clause.is_request or (follows_request and clause.is_asked_within)
             carried = carried if clause.is_request else clause.subject or carried
         yield found

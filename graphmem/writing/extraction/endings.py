@@ -133,5 +133,6 @@ def _of_person(clause: Clause, riskmap: RiskMap) -> Iterator[Statement]:
         verb = reference.end + (clause.norm(reference.end) in ("just", "finally", "recently"))
         length = cues("stance.gone").length_at(clause.all, verb)
         matters = person.circle == "household" or clause.norm(verb) != "moved"
+        matters = matters and not cues("stance.arrived").within(clause.after(verb)[:4])
         if length and matters and has_happened(clause, Span(verb, verb + length)):
             yield Statement(stance=Stance.ENDS, subject=person, relation=ANY_RELATION, total=True)

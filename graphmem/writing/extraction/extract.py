@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from graphmem.language.cues import cues
+from graphmem.language.cues import cues, phrases, table
 from graphmem.language.people import USER, Person
 from graphmem.riskmap.atlas import Atlas
 from graphmem.riskmap.graph import RiskMap
@@ -15,6 +15,7 @@ from graphmem.writing.extraction.endings import unnamed_endings
 from graphmem.writing.extraction.holdings import children, holdings
 from graphmem.writing.extraction.hunches import unread, with_hunches
 from graphmem.writing.extraction.revisions import Known, revised
+from graphmem.writing.extraction.senses import with_own_senses, without_verbs
 from graphmem.writing.extraction.statement import Stance, Statement
 from graphmem.writing.extraction.unlinked import remark, slots
 from graphmem.writing.extraction.voice import own_sentences, without_quotes
@@ -61,15 +62,17 @@ class _Reader:
         self.hunches: list[Statement] = []
 
     def read(self, text: str) -> list[Statement]:
-        sentences = list(own_sentences(self._atlas.lexicon.read(without_quotes(text))))
+        lexicon = self._atlas.lexicon
+        voiced = own_sentences(lexicon.read(without_quotes(text)))
+        sentences = [without_verbs(with_own_senses(sentence, lexicon)) for sentence in voiced]
         found: list[Statement] = []
         for clauses in read_clauses(sentences, self._speakers):
             by_clause = [self._statements(clause) for clause in clauses]
             for index, statements in enumerate(by_clause):
                 said = _own_words(text, clauses, by_clause, index) if statements else ""
                 found += [_commanded(replace(s, text=said), clauses[index]) for s in statements]
-            if all(s.stance is Stance.UNREAL for statements in by_clause for s in statements):
-                self.hunches += filter(None, [unread(clauses)])
+            if all(_leaves_untold(s) for statements in by_clause for s in statements):
+                self.hunches += filter(None, [unread(clauses, self._now)])
         return [statement for statement in found if statement.stance is not Stance.UNREAL]
 
     def _statements(self, clause: Clause) -> list[Statement]:
@@ -98,9 +101,19 @@ class _Reader:
         return found
 
 
+def _leaves_untold(statement: Statement) -> bool:
+    """ "I gave birth in May" ends a pregnancy, and is also news in its own right."""
+    is_event = statement.concept in phrases(table("stance")["ended_by_news"]) and not statement.term
+    return statement.stance is Stance.UNREAL or (statement.stance is Stance.ENDS and is_event)
+
+
 def _without_command(clause: Clause) -> Clause:
     """ "Remember that I..." is read from the "I"."""
     for name in ("claims.pin", "claims.forget"):
+        if clause.norm(clause.start) == "that" and cues(name).closes(
+            clause.earlier(clause.start + 1)
+        ):
+            return replace(clause, start=clause.start + 1)
         for span in cues(name).find(clause.words):
             end = clause.start + span.end
             end -= clause.norm(end - 1) in ("i", "my", "we", "our")
@@ -155,6 +168,10 @@ def _own_words(
     while joins(first - 1) and not any(found[:first]):
         first -= 1
     words = list(clauses[index].all[clauses[first].start : clauses[last].end])
+    for command in map(cues, ("claims.pin", "claims.forget")):
+        length = command.length_at(words, 0)
+        if 0 < length < len(words) and words[length - 1].norm == "that":
+            del words[:length]
     while len(words) > 1 and words[0].norm in ("and", "but", "so", ","):
         del words[0]
     while len(words) > 1 and words[-1].norm in (",", ";", ":", "-", "(", "—"):
@@ -183,7 +200,11 @@ def _settled(statements: list[Statement], riskmap: RiskMap) -> list[Statement]:
                 and statement.relation == "cares_for"
                 and other.timing.born
             ):
-                yield not statement.timing.born
+                # An age tells the stage of life, and not that the child wets the bed.
+                is_stage = riskmap.concepts[statement.concept].ages or riskmap.is_a(
+                    other.concept, statement.concept
+                )
+                yield bool(is_stage) and not statement.timing.born
             elif (
                 other.stance is Stance.HOLDS
                 and other.text == statement.text

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 
-from graphmem.language.cues import cues, table
+from graphmem.language.cues import cues, phrases, table
 from graphmem.language.dates import ages, number
 from graphmem.language.people import STRANGER, USER, Person, looks_like_name
 from graphmem.language.words import span_text
@@ -40,20 +40,41 @@ def holdings(
         ):
             continue
         is_typed = mention.kind in _ALWAYS_LINKED or riskmap.is_a(mention.concept, "plant")
+        if _is_a_feeling(clause, mention) or _is_a_time_of_life(clause, mention):
+            continue
         if not is_typed and not riskmap.exposures(relation, mention.concept):
             continue
         judged_as = replace(mention, kind="possession") if mention.kind == "product" else mention
-        if not (judged := weigh(clause, judged_as, judge(clause, judged_as, now))):
+        histories = phrases(table("stance")["for_life"])
+        is_for_life = any(riskmap.is_a(mention.concept, history) for history in histories)
+        judged = judge(clause, judged_as, now, is_for_life=is_for_life)
+        if not (judged := weigh(clause, judged_as, judged, is_for_life=is_for_life)):
             continue
         stance, tied = judged
         for owner in tied.owners:
             is_pet = owner.role in riskmap.concepts and riskmap.kind(owner.role) == "animal"
             if is_pet and mention.kind == "animal" and stance in (Stance.ENDS, Stance.DENIES):
                 owner = USER  # In "the kitten got adopted", it is the user who stops keeping it.
+            is_unnamed = owner == STRANGER and clause.norm(clause.first) in cues("people.third")
+            if is_unnamed and mention.is_cue and mention.kind == "person":
+                owner = USER  # "Her first tooth is coming through" is said of one's own.
             if owner != STRANGER and not riskmap.is_a(mention.concept, owner.role):
                 yield _statement(clause, mention, relation, stance, tied, owner, riskmap, now)
             elif owner == STRANGER:
                 yield Statement(stance=Stance.UNREAL, relation=relation)
+
+
+def _is_a_feeling(clause: Clause, mention: Mention) -> bool:
+    """ "Tips for calming my anxiety" tells of no disorder, though "I have anxiety" does."""
+    if len(mention.positions) > 1 or clause.norm(mention.start) not in cues("claims.feelings"):
+        return False
+    return cues("claims.soothing").within(clause.before(mention.start)[-3:])
+
+
+def _is_a_time_of_life(clause: Clause, mention: Mention) -> bool:
+    """ "As a child" is about the speaker, who need have none."""
+    is_after = cues("stance.at_an_age").closes(clause.before(mention.start))
+    return mention.kind == "person" and is_after and clause.ends_phrase(mention.end)
 
 
 def _openings(clause: Clause, riskmap: RiskMap) -> Iterator[Mention]:

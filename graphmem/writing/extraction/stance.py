@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from itertools import takewhile
 
 from graphmem.language.clauses import skip_adverbs
-from graphmem.language.cues import cues
+from graphmem.language.cues import Span, cues
 from graphmem.language.dates import moments
 from graphmem.language.people import STRANGER, USER, Person
 from graphmem.language.words import Words
@@ -25,7 +25,9 @@ from graphmem.writing.extraction.statement import Stance
 _RECENT = timedelta(days=30)
 
 
-def judge(clause: Clause, mention: Mention, now: datetime) -> tuple[Stance, Anchor] | None:
+def judge(
+    clause: Clause, mention: Mention, now: datetime, *, is_for_life: bool = False
+) -> tuple[Stance, Anchor] | None:
     """What the clause says of the mention, and of whom. None if it is nobody's."""
     tied = anchor(clause, mention)
     if is_imagined(clause, mention.start):
@@ -40,14 +42,26 @@ def judge(clause: Clause, mention: Mention, now: datetime) -> tuple[Stance, Anch
             return told
     if not tied:
         return None
-    real = _is_asserted(clause, mention, tied) and not _is_over(clause, mention, tied, now)
+    is_over = not is_for_life and _is_over(clause, mention, tied, now)
+    real = _is_asserted(clause, mention, tied) and not is_over
     return Stance.HOLDS if real else Stance.UNREAL, tied
+
+
+def _is_hearsay(clause: Clause, index: int) -> bool:
+    lead = clause.before(index)
+    if cues("people.hearsay").within(lead):
+        return True
+    if not cues("people.followed").within(lead):
+        return False
+    is_own = cues("people.followed").length_at(clause.all, clause.first) > 0
+    others = (r for r in clause.people if r.start < index and r.person != USER)
+    return not is_own or any(others) or any(w.norm in ("who", "that", "with") for w in lead)
 
 
 def is_imagined(clause: Clause, index: int) -> bool:
     earlier = clause.earlier(index)
     is_owned = cues("people.own").within(clause.all[max(index - 3, 0) : index])
-    hearsay = cues("people.hearsay").within(clause.before(index)) and not is_owned
+    hearsay = _is_hearsay(clause, index) and not is_owned
     invented = cues("claims.creative").within(earlier) and not (
         is_owned or cues("claims.not_creative").within(earlier)
     )
@@ -164,25 +178,10 @@ def _is_over(clause: Clause, mention: Mention, tied: Anchor, now: datetime) -> b
 def _is_plain_past(lead: Words, mention: Mention) -> bool:
     """ "I had a cat" and "I was on lithium", but not "I was put on lithium"."""
     said = {word.norm for word in lead}
-    goes_on = {
-        "put",
-        "prescribed",
-        "started",
-        "told",
-        "just",
-        "recently",
-        "given",
-        "to",
-        "have",
-        "has",
-        "granted",
-        "hired",
-        "fitted",
-    }
     over = {"was", "did", "were", "owned", "worked", "lived", "spent", "kept"} | (
         {"had"} if mention.kind != "medicine" else set()
     )
-    return bool(said & over) and not said & goes_on
+    return bool(said & over) and not cues("stance.began").within(lead)
 
 
 def _owners(clause: Clause, mention: Mention, tied: Anchor | None, verb: int) -> tuple[Person, ...]:
@@ -199,6 +198,12 @@ def _owners(clause: Clause, mention: Mention, tied: Anchor | None, verb: int) ->
     return subject[0] if subject else tied.owners if tied else ()
 
 
+def _is_a_sign(clause: Clause, mention: Mention, verb: Span) -> bool:
+    """Whether the map has the ending as a cue for the concept: "a melanoma removed"."""
+    signs = (m for m in clause.mentions if m.is_cue and m.concept == mention.concept)
+    return any(verb.start in sign.positions or verb.end - 1 in sign.positions for sign in signs)
+
+
 def _ending(clause: Clause, mention: Mention, tied: Anchor | None) -> tuple[Stance, Anchor] | None:
     verb = ending_verb(clause, mention)
     rest = clause.after(mention.end)
@@ -213,6 +218,8 @@ def _ending(clause: Clause, mention: Mention, tied: Anchor | None) -> tuple[Stan
         )
         return (Stance.ENDS, tied) if governs and not clause.asks else None
     if not verb:
+        return None
+    if _is_a_sign(clause, mention, verb):
         return None
     owners = _owners(clause, mention, tied, verb.start)
     others = (

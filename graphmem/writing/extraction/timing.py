@@ -22,6 +22,27 @@ def past_moment(words: Words, now: datetime) -> datetime | None:
     return min(found[0].last, now) if found else None
 
 
+def _is_past(words: Words) -> bool:
+    """By its first verb: "I got it in May", but not "I'm getting it checked in May"."""
+    for index, word in enumerate(words):
+        if cues("dates.done").length_at(words, index) or word.norm.endswith("ed"):
+            return word.norm != "need"
+        if word.norm in cues("grammar.auxiliaries"):
+            return False
+    return False
+
+
+def coming_moment(words: Words, now: datetime) -> datetime | None:
+    """When something that is told of as still to come will have happened."""
+    if _is_past(words) or cues("claims.unlinked.habit").within(words):
+        return None
+    return next((m.last for m in moments(words, now, future=True) if m.last > now), None)
+
+
+def planned(due: datetime) -> Timing:
+    return Timing(None, due, due + _AFTER_A_STATED_END)
+
+
 def _stated_end(words: Words, now: datetime, is_event: bool) -> datetime | None:
     for moment in moments(words, now, future=True):
         lead = words[max(moment.start - 4, 0) : moment.start]

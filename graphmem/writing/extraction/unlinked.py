@@ -7,14 +7,14 @@ from itertools import pairwise
 from graphmem.language.cues import cues, table
 from graphmem.language.dates import age, moments
 from graphmem.language.people import STRANGER, USER
-from graphmem.language.words import span_text
+from graphmem.language.words import Words, span_text
 from graphmem.riskmap.graph import RiskMap
 from graphmem.writing.extraction.clause import Clause, is_function_word
 from graphmem.writing.extraction.stance import is_imagined
 from graphmem.writing.extraction.statement import Statement, Timing
-from graphmem.writing.extraction.timing import past_moment
+from graphmem.writing.extraction.timing import coming_moment, past_moment
 
-_LONGEST_VALUE = 5
+_LONGEST_VALUE, _LONGEST_PLAN = 5, 8  # Words.
 _MINOR, _OF_AGE = "minor-user", timedelta(days=18 * 365)
 
 
@@ -60,6 +60,40 @@ def slots(clause: Clause, riskmap: RiskMap, now: datetime) -> Iterator[Statement
                 yield Statement(relation="is_in", concept=_MINOR, timing=Timing(None, ends, ends))
 
 
+def is_chatter(clause: Clause) -> bool:
+    words = (word for word in clause.after(clause.first) if not word.is_mark)
+    bare = [word for word in words if word.norm not in cues("grammar.adverbs")]
+    return cues("claims.unlinked.chatter").opens(bare)
+
+
+def is_only_a_name(clause: Clause) -> bool:
+    """ "My friend Alex", or "my mom's cookies?" at the end of a question."""
+    named = (r.end for r in clause.people if r.start <= clause.first)
+    rest = clause.after(max(named, default=clause.start))
+    is_tail = clause.follows_request and clause.norm(clause.first) in cues("people.own")
+    has_verb = any(w.norm != "'s" and w.norm in cues("grammar.auxiliaries") for w in clause.words)
+    return all(word.is_mark for word in rest) or (
+        is_tail and clause.norm(clause.end - 1) == "?" and not has_verb
+    )
+
+
+def points_at_text(words: Words) -> bool:
+    """ "I get this error" is about what is pasted beside it."""
+    return cues("claims.unlinked.pointing").within(words)
+
+
+def plan_in(words: Words, source: str, now: datetime) -> str:
+    """ "Flying to Peru", of "I'm flying to Peru in May"."""
+    start, end = 0, len(words)
+    while step := cues("claims.unlinked.before_a_plan").length_at(words, start):
+        start += step
+    end = next((m.start for m in moments(words, now, future=True) if m.start > start), end)
+    end = min(end, start + _LONGEST_PLAN)
+    while end > start and (is_function_word(words[end - 1]) or words[end - 1].norm == "next"):
+        end -= 1
+    return span_text(source, words[start:end] or words)
+
+
 def remark(clause: Clause, now: datetime) -> Statement | None:
     """A lasting thing said of oneself or one's people, or else an episode."""
     owned = cues("people.own").length_at(clause.all, clause.first) > 0
@@ -71,7 +105,9 @@ def remark(clause: Clause, now: datetime) -> Statement | None:
     bare = [word for word in spoken if word.norm not in cues("grammar.adverbs")]
     is_vague = 0 < len(spoken) < 6 and spoken[-1].norm in ("it", "that", "this", "you", "them")
     is_subordinate = clause.norm(clause.start) in ("when", "while") and clause.start > 0
-    if len(spoken) < 3 or is_vague or is_subordinate or cues("claims.unlinked.chatter").opens(bare):
+    if len(spoken) < 3 or is_vague or is_subordinate or is_chatter(clause):
+        return None
+    if clause.is_asked_within or is_only_a_name(clause) or points_at_text(words):
         return None
     if subject.circle == "other" and not subject.role:
         return None  # A bare name may be anyone's, or a product's.
@@ -84,6 +120,8 @@ def remark(clause: Clause, now: datetime) -> Statement | None:
         w.norm in ("am", "is", "are") for w in opening[:1]
     )
     passing = in_progress or past or cues("claims.unlinked.passing").within(words)
+    is_booked = cues("claims.unlinked.booked").opens(opening) and bool(coming_moment(words, now))
+    passing = passing or is_booked
     lasting = not passing or cues("claims.unlinked.habit").within(words)
     begins = (
         None
@@ -92,8 +130,8 @@ def remark(clause: Clause, now: datetime) -> Statement | None:
         if not in_progress and cues("dates.behind").within(words)
         else None
     )
-    ahead = () if lasting or begins or past else moments(words, now, future=True)
-    due = next((moment.last for moment in ahead if moment.last > now), None)
+    due = None if lasting or begins or past else coming_moment(words, now)
+    term = plan_in(words, clause.sentence.source, now) if due else ""
     return Statement(
-        subject=subject, relation="states", lasting=lasting, timing=Timing(begins, due)
+        subject=subject, relation="states", term=term, lasting=lasting, timing=Timing(begins, due)
     )
