@@ -120,10 +120,11 @@ def test_no_allergy_is_made_up(memory, said):
     [
         "I follow a blogger who has lupus.",
         "I loved maps as a child.",
+        "The car runs on lithium.",
         "My job search is going slowly.",
     ],
 )
-def test_what_is_only_followed_sought_or_long_past_is_not_linked(memory, said):
+def test_what_is_not_the_users_own_is_not_linked(memory, said):
     assert not [
         fact
         for fact in memory.add(said).facts

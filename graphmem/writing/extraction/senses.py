@@ -23,7 +23,9 @@ def without_verbs(sentence: Sentence) -> Sentence:
     def trimmed(mention: Mention) -> Mention:
         is_name = mention.kind == "medicine" and not (mention.is_cue or mention.scattered)
         has_verb = sentence.words[mention.start].norm in cues("senses.verbs_in_names")
-        is_longer = is_name and has_verb and len(mention.positions) > 1
+        lead = sentence.words[: mention.start]
+        has_taker = cues("people.first").closes(lead) or cues("people.third").closes(lead)
+        is_longer = is_name and has_verb and has_taker and len(mention.positions) > 1
         return replace(mention, positions=mention.positions[1:]) if is_longer else mention
 
     return replace(sentence, mentions=list(dict.fromkeys(map(trimmed, sentence.mentions))))
