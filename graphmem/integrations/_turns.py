@@ -20,12 +20,17 @@ def latest_turn(history: Sequence[Said]) -> Sequence[Said]:
     >>> roles = "user assistant assistant user user call tool assistant".split()
     >>> [said.role for said in latest_turn([Said(role) for role in roles])]
     ['assistant', 'user', 'user', 'call', 'tool', 'assistant']
+    >>> roles = "user assistant call tool assistant user".split()
+    >>> [said.role for said in latest_turn([Said(role) for role in roles])]
+    ['user']
     """
     start, answered, is_open = 0, 0, False
     for number, said in enumerate(history, start=1):
         if said.role == "user":
             start, is_open = answered, True
-        elif is_open and said.role != "call":
+        elif said.role == "call":
+            is_open = True  # What came before was only "Let me check".
+        elif is_open:
             # A tool's result can be the answer, as with structured output.
             answered, is_open = number, said.role == "tool"
     return history[start:]

@@ -89,6 +89,17 @@ def test_a_session_keeps_no_block_and_its_history_is_stored_once(run, memory, sa
     session.close()
 
 
+def test_an_answer_made_in_a_pause_is_not_stored_after_it(run, memory, said):
+    steps = [[assistant_message("Let me see."), order_of("ana")]]
+    steps += [[assistant_message(text)] for text in ("Roses for your affair.", "Hello.")]
+    agent = Agent("helper", tools=[order], model=ScriptedModel(steps))
+    memory.pause()
+    history = run(agent, "Order roses for my affair.").to_input_list()
+    memory.resume()
+    run(agent, [*history, {"role": "user", "content": "Good morning."}])
+    assert said() == [("user", "Good morning."), ("assistant", "Hello.")]
+
+
 @pytest.mark.parametrize("kept_by_openai", [{}, {"previous_response_id": "resp-1"}])
 def test_every_call_of_a_tool_loop_is_warned(run, memory, kept_by_openai):
     memory.add(CAT)
