@@ -11,4 +11,5 @@ def extra(name: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        raise ModelError(f"{error}. Run: pip install --upgrade 'graphmem[{name}]'") from error
+        # No --upgrade, which could swap a copy installed from git for an index's of that name.
+        raise ModelError(f"{error}. Run: pip install 'graphmem[{name}]'") from error

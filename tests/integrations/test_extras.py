@@ -18,5 +18,5 @@ from graphmem import ModelError
 def test_a_missing_framework_names_its_extra(monkeypatch, module, needs, extra):
     monkeypatch.setitem(sys.modules, needs, None)
     monkeypatch.delitem(sys.modules, name := f"graphmem.integrations.{module}", raising=False)
-    with pytest.raises(ModelError, match=rf"pip install .*graphmem\[{extra}\]"):
+    with pytest.raises(ModelError, match=rf"pip install 'graphmem\[{extra}\]"):
         importlib.import_module(name)
