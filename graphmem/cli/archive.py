@@ -1,7 +1,5 @@
 """`export` and `restore`."""
 
-import os
-import tempfile
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -9,13 +7,10 @@ from typing import Annotated
 
 import typer
 
-from graphmem.cli import inputs, output, receipts
+from graphmem.cli import inputs, output, receipts, saving
 from graphmem.cli.control import with_consent
 from graphmem.cli.scope import Scope
 from graphmem.errors import InputError
-
-_STANDARD = Path("-")
-_SQLITE_HEADER = b"SQLite format 3\0"
 
 
 class Format(StrEnum):
@@ -23,32 +18,9 @@ class Format(StrEnum):
     MARKDOWN = "markdown"
 
 
-def _write_privately(file: Path, document: str) -> None:
-    """The file appears whole or not at all, and only its owner can ever read it."""
-    try:
-        if file.exists() and not file.is_file():
-            raise InputError(f"{file} is not a regular file. Name one, or use standard output.")
-        file = file.resolve()
-        if file.exists():
-            with file.open("rb") as existing:
-                if existing.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER:
-                    raise InputError(f"{file} is a database, which an export would destroy.")
-        descriptor, draft = tempfile.mkstemp(dir=file.parent, prefix=".graphmem-")
-        try:
-            with os.fdopen(descriptor, "wb") as opened:
-                opened.write(document.encode())
-            Path(draft).replace(file)
-        finally:
-            Path(draft).unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot write {file}: {error.strerror}.") from error
-
-
 def export(
     scope: Scope,
-    file: Annotated[
-        Path, typer.Argument(help="By default, standard output.", show_default=False)
-    ] = _STANDARD,
+    file: saving.File = saving.STANDARD,
     format: Annotated[
         Format | None, typer.Option(help="By default markdown for a .md file, and else json.")
     ] = None,
@@ -61,10 +33,9 @@ def export(
             document = output.json_text(memory.export())
         else:
             document = output.inert(memory.export("markdown"))
-    if file != _STANDARD:
-        _write_privately(file, document)
-        done = f"Exported to {file}, which only you can read."
-        scope.answer({"file": file, "format": format}, lambda _: output.say(done))
+    if file != saving.STANDARD:
+        saving.write_privately(file, document)
+        saving.report(scope, file, format)
     elif scope.as_json and format is Format.MARKDOWN:
         output.print_json({"markdown": document})
     else:
@@ -76,9 +47,11 @@ def restore(
     file: Annotated[Path, typer.Argument(help="A JSON export, or - for standard input.")],
 ) -> None:
     """Bring a JSON export back. Twice is the same as once."""
-    name = "Standard input" if file == _STANDARD else str(file)
+    name = "Standard input" if file == saving.STANDARD else str(file)
     try:
-        document = inputs.piped() if file == _STANDARD else inputs.decoded(file.read_bytes(), name)
+        document = (
+            inputs.piped() if file == saving.STANDARD else inputs.decoded(file.read_bytes(), name)
+        )
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from error
     data = inputs.json_object(document, name)

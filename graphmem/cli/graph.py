@@ -2,35 +2,19 @@
 
 import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import date
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich.text import Text
-from rich.tree import Tree
 
-from graphmem.cli import inputs, output, showing
-from graphmem.cli.archive import _write_privately
+from graphmem.cli import inputs, output, saving, showing, trees
 from graphmem.cli.scope import Scope
 from graphmem.errors import InputError
-from graphmem.model import Explanation, Step, Trace, Verdict
 
-_LAYERS = {
-    "profile": "Profile: shown for every request",
-    "bridge": "Bridges: the request resembles a hazard, and these its condition",
-    "search": "Search: these resemble the request",
-}
-_STAGES = {
-    "recalled": ("Recalled", "bold green"),
-    "not_stored": ("Not stored", "bold red"),
-    "no_bridge": ("No bridge in the map", "bold red"),
-    "not_routed": ("Not routed", "bold red"),
-}
 _MAP_ONLY = "the graph holds nothing of the user's"
-_STANDARD = Path("-")
 
 
 class Format(StrEnum):
@@ -51,65 +35,6 @@ _SUFFIXES = {
     **{".mmd": Format.MERMAID, ".htm": Format.HTML},
 }
 _EXTENTS = {Format.KUZU: Extent.ALL, Format.MERMAID: Extent.FACTS}
-
-
-def _words(text: str, id: str, *, in_text: bool = True) -> Text:
-    return Text.assemble(
-        output.text(showing.quoted(text), "bold"),
-        output.text(f" {id}", "cyan"),
-        output.text("" if in_text else " (did not fit the budget)", "yellow"),
-    )
-
-
-def _add_path(tree: Tree, path: Sequence[Step], end: Text) -> Tree:
-    """Paths that start alike share their branch. The last step leads to the fact, `end`."""
-    stops = [("", path[0].source), *((f"{step.link} ", step.target) for step in path[:-1])]
-    for link, name in stops:
-        label = Text.assemble(output.text(link, "dim"), output.text(" ".join(name.split())))
-        tree = next((child for child in tree.children if child.label == label), None) or tree.add(
-            label
-        )
-    return tree.add(Text.assemble(output.text(f"{path[-1].link} ", "dim"), end))
-
-
-def _add_trace(tree: Tree, trace: Trace) -> None:
-    words = _words(trace.item.text, trace.item.id, in_text=trace.in_text)
-    if trace.path:
-        _add_path(tree, trace.path, words)
-    else:
-        tree.add(words)
-
-
-def _paths(request: str, found: Explanation) -> Tree:
-    tree = Tree(output.text(showing.quoted(request), "bold"))
-    tree.add(output.text(f"Names: {', '.join(found.concepts) or 'nothing that the map knows'}"))
-    branch = tree.add(
-        output.text("Alerts" if found.alerts else "No alert, which does not mean safe")
-    )
-    printed = {trace.item.id for trace in found.traces if trace.in_text}
-    for alert in found.alerts:
-        words = _words(alert.fact.text, alert.fact.id, in_text=alert.fact.id in printed)
-        _add_path(branch, alert.path, words).add(showing.headline(alert))
-    alerted = {alert.fact.id for alert in found.alerts}
-    for via, heading in _LAYERS.items():
-        if traces := [t for t in found.traces if t.item.via == via and t.item.id not in alerted]:
-            branch = tree.add(output.text(heading))
-            for trace in traces:
-                _add_trace(branch, trace)
-    return tree
-
-
-def _verdict(verdict: Verdict) -> Tree:
-    tree = Tree(Text.assemble("Expected fact: ", output.text(*_STAGES[verdict.stage])))
-    tree.add(output.text(verdict.reason))
-    if fact := verdict.fact:
-        if verdict.path and verdict.cause != "alert":
-            _add_path(tree, verdict.path, _words(fact.text, fact.id))
-        else:
-            tree.add(_words(fact.text, fact.id))
-    elif verdict.message:
-        tree.add(output.text(f"Message {verdict.message}"))
-    return tree
 
 
 def why(
@@ -138,10 +63,10 @@ def why(
         output.print_json(found)
         return
     if looked:
-        output.show(_paths(request, found))
+        output.show(trees.paths(request, found))
     if found.expected:
         output.say()
-        output.show(_verdict(found.expected))
+        output.show(trees.expected(found.expected))
 
 
 def _cell(value: object) -> str:
@@ -189,19 +114,19 @@ def cypher(
 
 
 def _format(file: Path, format: Format | None) -> Format:
-    format = format or (Format.MERMAID if file == _STANDARD else _SUFFIXES.get(file.suffix.lower()))
+    format = format or (
+        Format.MERMAID if file == saving.STANDARD else _SUFFIXES.get(file.suffix.lower())
+    )
     if not format:
         raise InputError(f"The name {file} does not tell the format. Give --format.")
-    if format is Format.KUZU and file == _STANDARD:
+    if format is Format.KUZU and file == saving.STANDARD:
         raise InputError("A Kuzu database needs a file: graphmem graph memory.kuzu")
     return format
 
 
 def graph(
     scope: Scope,
-    file: Annotated[
-        Path, typer.Argument(help="By default, standard output.", show_default=False)
-    ] = _STANDARD,
+    file: saving.File = saving.STANDARD,
     format: Annotated[
         Format | None, typer.Option(help="By default from the file's name, and else mermaid.")
     ] = None,
@@ -231,12 +156,11 @@ def graph(
         document = writers[format](found)
         if format is Format.MERMAID and not formats.fits_mermaid(document):
             output.note("This is more than Mermaid draws by default. Try --request, or html.")
-        if file == _STANDARD:
+        if file == saving.STANDARD:
             scope.answer({format.value: document}, lambda _: output.write(document))
             return
-        _write_privately(file, document)
-    done = f"Exported to {file}, which only you can read."
-    scope.answer({"file": file, "format": format}, lambda _: output.say(done))
+        saving.write_privately(file, document)
+    saving.report(scope, file, format)
 
 
 VERBS: list[Callable[..., None]] = [why, cypher, graph]
