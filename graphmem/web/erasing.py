@@ -18,12 +18,20 @@ _QUOTED = 5  # Of each kind. The rest are counted.
 _PLAINER = {
     "The log of": "A note that something was deleted, and when. It holds none of the words.",
     "Exports and": "Copies that were made earlier, and what an assistant was already told.",
-    "The erased words": "The words, in the file on disk, while another program is reading it.",
+    "The erased words, in the store's files": (
+        "The words, in the file on disk: another program is reading it, or the disk is full."
+    ),
+    "The erased words, where no query": (
+        "Traces of the words on the database server and in its copies. No assistant can read them."
+    ),
     "The user's other": "Your other spaces, and what other people wrote.",
     "Recorded consent": "Your privacy choices.",
     "The fact as": "The memory as it now reads.",
 }
-_PLAINER_UNTIL = {"until it finishes": "until that ends and something is next deleted or tidied"}
+_PLAINER_UNTIL = {
+    "until that is over": "until that is over and something is next deleted or tidied",
+    "until the server": "until the server writes over them, or whoever runs it clears them",
+}
 
 
 class _Erase(Body):

@@ -1,7 +1,10 @@
 import pytest
 
 from graphmem import Admin, Memory
+from graphmem.lifecycle import erasure
 from graphmem.riskmap.types import RELATIONS
+from graphmem.store.postgres import Postgres
+from graphmem.web import erasing
 
 FLOWERS = "Which flowers make a good centerpiece?"
 
@@ -101,6 +104,16 @@ def test_what_stays_is_told_without_jargon(api, memory):
     stays = " ".join(part["what"] for part in erase(api, True, what="everything")["stays"])
     assert "Your privacy choices." in stays
     assert not any(word in stays.lower() for word in ("tombstone", "the user", "agent"))
+
+
+@pytest.mark.parametrize(
+    ("remnants", "cause"),
+    [(Postgres.remnants, "database server"), ([erasure._UNSCRUBBED], "another program")],
+)
+def test_words_that_linger_in_a_database_are_told_with_their_own_cause(remnants, cause):
+    (part,) = erasing._stays(remnants, {})
+    assert cause in part.what
+    assert part.until != remnants[0].until
 
 
 @pytest.mark.parametrize(

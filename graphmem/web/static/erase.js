@@ -51,6 +51,6 @@ export async function erase(order, { title, confirm = "Delete", done, note, opti
     submit: () => previewed.then(() => post("/erase", { ...order, dry_run: false })),
   });
   if (!result) return;
-  const lingers = "Another program is reading the file, so the words stay on the disk for now.";
+  const lingers = "The words stay on the disk for now: another program is reading it, or it is full.";
   await changed(result.complete ? done : `${done} ${lingers}`);
 }
