@@ -1,5 +1,6 @@
 import os
 import secrets
+import shutil
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -141,3 +142,14 @@ def on_disk(store, backend, request):
 @pytest.fixture(scope="session")
 def atlas():
     return load_atlas([], load_embedder(None))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For one module only: while Playwright's loop runs, `asyncio.run` cannot."""
+    from playwright.sync_api import sync_playwright
+
+    if not (path := os.environ.get("CHROMIUM") or shutil.which("chromium")):
+        pytest.skip("The pages' tests need `chromium` on PATH, or its path in CHROMIUM.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)

@@ -1,10 +1,9 @@
 import re
-import shutil
 from xml.etree import ElementTree
 
 import networkx as nx
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from graphmem.graph import formats
 
@@ -27,13 +26,6 @@ def saying(memory):
         return found, fact.id
 
     return graph
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield (opened := playwright.chromium.launch(executable_path=shutil.which("chromium")))
-        opened.close()
 
 
 @pytest.fixture

@@ -1,11 +1,9 @@
-import os
-import shutil
 import threading
 from contextlib import ExitStack, contextmanager
 
 import httpx
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from graphmem.web.server import Server
 
@@ -74,17 +72,8 @@ def api(api_client, launch):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    path = os.environ.get("CHROMIUM") or shutil.which("chromium")
-    if not path:
-        pytest.skip("The page's flows need `chromium` on PATH, or its path in CHROMIUM.")
-    expect.set_options(timeout=PATIENCE)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture(scope="module")
 def context(browser):
+    expect.set_options(timeout=PATIENCE)
     context = browser.new_context(locale="en-GB", timezone_id="UTC", reduced_motion="reduce")
     context.set_default_timeout(PATIENCE)
     return context
