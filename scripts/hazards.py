@@ -14,7 +14,9 @@ def report(memory: Memory, least: str) -> None:
     graph, wanted = memory.graph(), SEVERITIES[: SEVERITIES.index(least) + 1]
     if graph.graph["status"] != "ok":
         raise SystemExit(f"Nothing was looked up: the memory is {graph.graph['status']}.")
-    for fact in memory.facts():
+    if not (facts := memory.facts()):
+        raise SystemExit("There are no facts. Is the user's name right?")
+    for fact in facts:
         by_risk = defaultdict(list)
         for _, hazard, edge in graph.out_edges(fact.id, data=True):
             if edge["type"] == "HAZARD" and edge["severity"] in wanted:

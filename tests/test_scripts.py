@@ -34,6 +34,12 @@ def test_hazards_lists_the_inherited_and_those_that_need_no_row(script, memory, 
     assert "warning: " not in script("hazards", store, "ana", "--least", "critical")
 
 
+def test_a_mistyped_user_does_not_pass_for_one_without_hazards(script, memory, store):
+    memory.add("I have a cat.")
+    with pytest.raises(SystemExit, match="no facts"):
+        script("hazards", store, "anna")
+
+
 def test_unlinked_facts_leaves_out_those_with_hazards(script, memory, store):
     memory.add("I have a cat.")
     [unknown] = memory.remember("owns", "zorblax").facts
