@@ -1,6 +1,6 @@
 """A memory for AI agents that recalls what a request puts at stake.
 
-The names in `__all__` are the whole public API. Every submodule is private.
+The public API is the names in `__all__`, `integrations` and `testing`. All else is private.
 """
 
 from importlib import import_module
