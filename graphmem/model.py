@@ -135,7 +135,7 @@ class Check(_Result):
 
 @dataclass(frozen=True)
 class Trace(_Result):
-    """How an item was reached. `path` is empty where only stakes or resemblance chose it."""
+    """How an item was reached. `path` is empty where only stakes or search chose it."""
 
     item: Item
     path: tuple[Step, ...]

@@ -8,6 +8,7 @@ from itertools import pairwise
 from graphmem.errors import InputError
 from graphmem.graph import expecting
 from graphmem.graph.misses import Join, Outcome, joins, nearest_miss, why_unjoined
+from graphmem.graph.resembling import Resemblance
 from graphmem.language.messages import clean
 from graphmem.model import Alert, Explanation, Fact, Item, Stage, Step, Trace, Verdict
 from graphmem.reading import route
@@ -80,11 +81,17 @@ class _Inquiry:
         self.map = view.handle.atlas.map
         self.recall, _ = route.recall(view, text, budget)
         self.request = read_request(text, view.handle.atlas, ())
+        self._resemblance = Resemblance(view, text)
         self._facts = {held.record.id: held for _, space in holdings(view) for held in space.facts}
 
     @cached_property
     def _ranking(self) -> list[Candidate]:
         return route.ranking(self._view, self._text)
+
+    @cached_property
+    def _bridged(self) -> set[str]:
+        """The facts that a strong bridge reaches, though the profile may be what prints them."""
+        return {c.item.id for c in self._ranking if c.item.via == "bridge" and c.is_wanted}
 
     def _present(self, held: Held) -> Fact:
         return present(held.record, held.ledger, self._view.handle, self._view.now)
@@ -92,14 +99,22 @@ class _Inquiry:
     def _alert(self, id: str) -> Alert | None:
         return next((alert for alert in self.recall.alerts if alert.fact.id == id), None)
 
+    def _dismissed(self, id: str) -> Alert | None:
+        return next((alert for alert in self._undismissed if alert.fact.id == id), None)
+
     def path(self, item: Item) -> tuple[Step, ...]:
         if alert := self._alert(item.id):
             return alert.path
-        if item.via != "bridge" or item.id not in self._facts:
+        is_bridged = item.via == "bridge" or (item.via == "profile" and item.id in self._bridged)
+        if not is_bridged or item.id not in self._facts:
             return ()
-        found = joins([self._present(self._facts[item.id])], self.request, self.map)
-        miss = nearest_miss(found, self.map)
-        return _steps(miss.join, self.map) if miss and miss.outcome in _JOINED else ()
+        if alert := self._dismissed(item.id):
+            return alert.path
+        held = self._facts[item.id]
+        miss = nearest_miss(joins([self._present(held)], self.request, self.map), self.map)
+        if miss and miss.outcome in _JOINED:
+            return _steps(miss.join, self.map)
+        return self._resemblance.path(held)
 
     def verdict(self, expect: str) -> Verdict:
         found = expecting.find(self._view, list(self._facts.values()), expect)
@@ -165,7 +180,7 @@ class _Inquiry:
         silence = self._silence(held, fact)
         if shown:
             reason = f"{_CHOSEN[shown.via]} It raises no alert. {silence.reason}"
-            return Verdict("recalled", shown.via, reason, path=silence.path)
+            return Verdict("recalled", shown.via, reason, path=self.path(shown) or silence.path)
         is_refused = silence.cause in ("ended", "dismissed", "another_person", "not_concerned")
         if not is_refused and self._was_wanted(is_it):
             reason = f"{self._no_room(is_it)} It raises no alert. {silence.reason}"
@@ -189,7 +204,7 @@ class _Inquiry:
             when = f" on {fact.valid_until:%Y-%m-%d}" if fact.valid_until else ""
             how = "was superseded" if fact.status == "superseded" else fact.status
             return Verdict("not_stored", "ended", f"The fact is no longer current: it {how}{when}.")
-        if alert := next((a for a in self._undismissed if a.fact.id == fact.id), None):
+        if alert := self._dismissed(fact.id):
             reason = f"The user dismissed its alert about {alert.path[0].source}."
             return Verdict("not_routed", "dismissed", reason, path=alert.path)
         if miss := nearest_miss(joins([fact], self.request, self.map), self.map):

@@ -17,7 +17,7 @@ from graphmem.language.embedder import Embedder, Vectors
 from graphmem.language.similarity import dots
 from graphmem.riskmap import fitting
 from graphmem.riskmap.graph import RiskMap
-from graphmem.riskmap.types import KINDS, Risk
+from graphmem.riskmap.types import KINDS, Concept, Risk
 from graphmem.riskmap.vectors import cached_vectors
 
 Rows = NDArray[np.int32]
@@ -111,14 +111,18 @@ def _usual(against: NDArray[np.float16], rows: Rows) -> float:
     return float(against[rows].astype(np.float32).max(axis=0).mean())
 
 
-def _tables(riskmap: RiskMap, embedder: Embedder) -> _Tables:
+def _conditions(riskmap: RiskMap) -> list[tuple[str, Concept]]:
     at_risk = {r.condition for r in riskmap.risks if r.relation == KINDS[riskmap.kind(r.condition)]}
-    conditions = [
+    return [
         (relation, c)
         for c in riskmap.concepts.values()
         if (relation := KINDS[c.kind])
         and (c.id in at_risk or c.entries("said") or c.entries("asked"))
     ]
+
+
+def _tables(riskmap: RiskMap, embedder: Embedder) -> _Tables:
+    conditions = _conditions(riskmap)
     said = [[_described(riskmap, c.id), *c.entries("said")] for _, c in conditions]
     requests = [
         *(text for risk in riskmap.risks for text in risk.asked if risk.rank),
@@ -212,6 +216,21 @@ class BridgeIndex:
         direction = dots(tables.projections[0], projected)
         offset = float(direction @ tables.centres[0])
         return Asked(triggers, tables.of_conditions.scores(triggers), direction, offset)
+
+    def nearest(
+        self, asked: Asked, fact: Vectors, linked: tuple[str, str], product: float
+    ) -> tuple[str, str] | None:
+        """The trigger and the condition that gave a fact its `product` in `bridging.features`."""
+        likeness = self._likeness(fact[None])
+        products = asked.conditions[likeness.conditions[0]] * likeness.cosines[0]
+        relation, concept = linked
+        if not concept or np.isclose(product, products.max(), atol=1e-4):
+            relation, resembled = _conditions(self._map)[likeness.conditions[0][products.argmax()]]
+            concept = resembled.id
+        row = self._tables.row
+        texts = (text for text in _of_condition(self._map, relation, concept) if text in row)
+        trigger = max(texts, key=lambda text: float(asked.triggers[row[text]]), default=None)
+        return (trigger, concept) if trigger else None
 
     def fit(self, risk: Risk, request: Vectors) -> float:
         """The cosine of the request to the nearest of one risk's triggers."""

@@ -6,7 +6,7 @@ from itertools import islice
 
 from fastapi import APIRouter, HTTPException
 
-from graphmem.model import Alert, Fact, Layer, Severity, Step
+from graphmem.model import Alert, Fact, Layer, Severity, Step, Trace
 from graphmem.riskmap.graph import RiskMap, implied_risk
 from graphmem.riskmap.types import Risk
 from graphmem.state.standing import CRITICAL, WARNING
@@ -44,6 +44,8 @@ class Shown(Body):
     at: datetime
     role: str
     via: Layer
+    stops: list[Stop]
+    """The way from the request to it, if a bridge leads there."""
 
 
 class Request(Body):
@@ -71,7 +73,8 @@ def _stops(path: Sequence[Step]) -> list[Stop]:
         for place, step in enumerate(steps)
         if step.source != step.target
     ]
-    return [*stops, Stop(label=last.source, link="you said")]
+    said = "you said something like it:" if last.link == "resembles" else "you said"
+    return [*stops, Stop(label=last.source, link=said)]
 
 
 def _raised(alert: Alert) -> Raised:
@@ -84,6 +87,11 @@ def _raised(alert: Alert) -> Raised:
         alert=alert.id,
         hazards=list(alert.hazards),
     )
+
+
+def _shown(trace: Trace) -> Shown:
+    item, stops = trace.item, _stops(trace.path) if trace.path else []
+    return Shown(text=item.text, at=item.at, role=item.role, via=item.via, stops=stops)
 
 
 def _risks(fact: Fact, riskmap: RiskMap) -> list[Risk]:
@@ -124,10 +132,9 @@ def try_request(body: Request, memory: Opened) -> Trial:
         topics = wording.topics(found.needs_consent)
         notes.append(f"Something about {topics} was not kept, so risks may be missed.")
     alerted = {alert.fact.id for alert in found.alerts}
-    items = (t.item for t in found.traces if t.in_text and t.item.id not in alerted)
     return Trial(
         alerts=list(map(_raised, found.alerts)),
-        shown=[Shown(text=i.text, at=i.at, role=i.role, via=i.via) for i in items],
+        shown=[_shown(t) for t in found.traces if t.in_text and t.item.id not in alerted],
         notes=notes,
     )
 

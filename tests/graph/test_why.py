@@ -9,7 +9,8 @@ from graphmem import InputError
 from graphmem.state import waiting
 
 CAT, FLOWERS = "Miso, my cat, woke me at five again.", "Which flowers make a good centerpiece?"
-TAXES = "How do I sort a list in Python?"
+SORTING = "How do I sort a list in Python?"
+SAVING = "I'm saving every penny for a house deposit."
 
 
 def outcome(memory, request, expect, **options):
@@ -26,6 +27,27 @@ def test_why_gives_what_recall_gives_with_the_paths(memory):
     assert {trace.item.via for trace in found.traces} >= {"alert", "profile"}
     assert found.expected is None
     assert "flower" in json.loads(json.dumps(found.to_dict()))["concepts"][0]
+
+
+@pytest.mark.parametrize(
+    ("said", "request_", "condition", "link"),
+    [
+        (SAVING, "Should I splurge on the new iPhone?", "savings goal", "resembles"),
+        ("I don't have a car.", "Plan me a weekend in the Highlands", "no car", "is_in"),
+    ],
+)
+def test_a_bridge_of_similarity_names_its_trigger_and_its_condition(
+    memory, said, request_, condition, link
+):
+    memory.add(["I love jazz.", said])
+    found = memory.why(request_, expect=said)
+    asked, bears, about = next(trace.path for trace in found.traces if trace.item.text == said)
+    assert (asked.source, asked.link, asked.target) == ("the request", "resembles", bears.source)
+    assert {*bears.source.split()} & {"splurge", "weekend"}
+    assert (bears.link, bears.target) == ("bears_on", condition)
+    assert (about.source, about.link, about.target) == (condition, link, said)
+    assert found.expected.path == (asked, bears, about)
+    assert not any(trace.path for trace in found.traces if trace.item.text != said)
 
 
 def test_why_leaves_the_store_as_it_was(memory, store):
@@ -78,7 +100,7 @@ def test_words_without_consent_protect_this_process_and_are_lost_to_others(
 
 def test_a_message_that_gave_no_fact_is_told_apart(memory):
     memory.add([{"role": "assistant", "content": "Your ragdoll sounds lovely."}])
-    verdict = memory.why(TAXES, expect="ragdoll sounds lovely").expected
+    verdict = memory.why(SORTING, expect="ragdoll sounds lovely").expected
     assert (verdict.stage, verdict.cause, verdict.fact) == ("not_stored", "no_fact", None)
     assert "assistant's" in verdict.reason and verdict.message.startswith("m_")
     assert outcome(memory, "What sounds lovely about my ragdoll?", "ragdoll")[0] == "recalled"

@@ -30,6 +30,11 @@ def test_own_bridges_rank_a_fact_with_no_call_and_no_alert(potter, memory, open_
     assert without.recall(PETROL).items[0].text != KILN
 
 
+def test_why_names_the_own_bridge_that_a_request_resembles(potter, memory):
+    path = memory.why(PETROL, expect=potter.id).expected.path
+    assert [step.target for step in path] == ["storing petrol", potter.text]
+
+
 def test_own_bridges_do_not_answer_to_other_requests(potter, memory):
     memory.recall(request := "What did I buy this week?")
     assert memory.recall(request).items[0].id != potter.id

@@ -228,6 +228,16 @@ def test_a_request_lights_its_path_and_says_it_in_words(page, visit, memory, cat
     assert memory.recall(FLOWERS).alerts == []
 
 
+def test_a_memory_that_only_seems_related_says_through_what(page, visit, memory):
+    memory.add(said := "I'm saving every penny for a house deposit.")
+    visit("Try it")
+    ask(page, "Should I splurge on the new iPhone?")
+    page.get_by_text("What else your assistant would be shown").click()
+    expect(page.get_by_role("list", name="Why")).to_have_text(
+        re.compile(f"^the request resembles .*splurge.*, which bears on savings goal, .*{said}$")
+    )
+
+
 def test_choosing_a_memory_in_the_graph_unfolds_its_risks(page, visit, cat):
     visit("Try it")
     page.wait_for_function(f"() => {CY}?.nodes().length")

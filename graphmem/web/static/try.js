@@ -50,11 +50,12 @@ function warning(trail) {
 }
 
 function result({ alerts, shown, notes }) {
-  const item = ({ text, at, role, via }) => {
+  const item = ({ text, at, role, via, stops }) => {
     const why = via === "profile" ? "Shown with every request" : "Seems related";
     const who = role === "user" ? "" : " · Not said by you";
     const meta = el("p.meta", {}, `${why} · ${day(at)}${who}`);
-    return el("li.row", {}, el("div.what", {}, words(text, "p"), meta));
+    const said = stops.length ? path({ stops, text }) : words(text, "p");
+    return el("li.row", {}, el("div.what", {}, said, meta));
   };
   return [
     notes.map((note) => el("p.banner", {}, note)),
