@@ -120,11 +120,13 @@ def outcome(receipt: Receipt, view: View) -> Outcome:
     notes = list(map(wording.withheld, receipt.withheld))
     if receipt.status == "unsupported_language":
         notes.append("This language is not fully understood, so it may raise no warnings.")
+    # An agent stops asking after a refusal, but whoever types the words here wants them kept.
+    refused = (item.kind for item in receipt.withheld if item.reason == "consent")
     return Outcome(
         receipt=receipt.id,
         facts=[card(fact, view) for fact in receipt.facts],
         ended=[card(fact, view) for fact in receipt.ended],
-        needs_consent=receipt.needs_consent,
+        needs_consent=sorted({*receipt.needs_consent, *refused}),
         notes=list(dict.fromkeys(notes)),
     )
 
