@@ -30,6 +30,8 @@ def as_data(view: View) -> dict[str, Any]:
         versions = sorted(
             space.rows_among(schema.versions.c.fact, facts), key=itemgetter("at", "id")
         )
+        # The index is shared, and another thread may have added to it since this view began.
+        end = space.next_position(schema.messages)
         stones = schema.tombstones.c
         content = {
             "scope": {"tenant": key.tenant, "user": user, "kind": key.kind, "name": key.name},
@@ -37,7 +39,9 @@ def as_data(view: View) -> dict[str, Any]:
             "facts": list(facts.values()),
             "sources": [source for id in facts for source in found.ledger.sources.get(id, ())],
             "endings": [e for _, e in sorted(found.ledger.endings.items()) if e.author == user],
-            "messages": [message for message in found.index.messages() if message.author == user],
+            "messages": [
+                m for m in found.index.messages() if m.author == user and m.position < end
+            ],
             "versions": [row for row in versions if row["kept_until"] > view.now],
             "uses": sorted(space.rows_among(schema.uses.c.fact, facts), key=itemgetter("fact")),
             "dismissed": space.settings(user).get(DISMISSED, []),

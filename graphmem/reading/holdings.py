@@ -24,6 +24,7 @@ from graphmem.store.records import EndingRecord, FactRecord, SourceRecord
 
 _LONGEST_LINGERING = timedelta(days=3 * 366)
 _FRESH_FOR = timedelta(days=1)  # Children grow, and ages in the text are counted in days.
+_READERS = 4  # Of one shared space, the latest members whose holdings are kept.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -77,6 +78,7 @@ class Columns(NamedTuple):
 
 @dataclass(frozen=True)
 class Holdings:
+    reader: str
     by_id: dict[str, Held]
     ledger: Ledger
     index: FactIndex
@@ -187,13 +189,16 @@ def _held(fact: FactRecord, ledger: Ledger, row: int, circumstance: Vectors, vie
     )
 
 
-def _changed(ledger: Ledger, known: dict[str, Held]) -> Sequence[FactRecord]:
-    sources, endings = ledger.sources, ledger.endings
+def _changed(ledger: Ledger, earlier: Holdings, reader: str) -> Sequence[FactRecord]:
+    sources, endings, known = ledger.sources, ledger.endings, earlier.by_id
+    # A fact stands the same for all but its author.
+    authors = () if reader == earlier.reader else (reader, earlier.reader)
     return [
         fact
         for id, fact in ledger.facts.items()
         if not (held := known.get(id))
         or held.record is not fact
+        or fact.author in authors
         or held.sources is not sources.get(id, ())
         or (fact.ended_by and held.ending is not endings.get(fact.ended_by))
     ]
@@ -201,13 +206,13 @@ def _changed(ledger: Ledger, known: dict[str, Held]) -> Sequence[FactRecord]:
 
 def _gather(ledger: Ledger, earlier: Holdings | None, view: View) -> Holdings:
     """Whatever still stands of `earlier` is used again."""
-    bridges, now = view.handle.atlas.bridges, view.now
+    bridges, now, reader = view.handle.atlas.bridges, view.now, view.handle.user
     index = earlier.index if earlier else FactIndex()
     if not (earlier and earlier.made_at <= now < earlier.stale_at):
-        earlier = Holdings({}, Ledger(), index, bridges, now, now + _FRESH_FOR)
-    elif earlier.ledger is ledger:
+        earlier = Holdings(reader, {}, Ledger(), index, bridges, now, now + _FRESH_FOR)
+    elif earlier.ledger is ledger and earlier.reader == reader:
         return earlier
-    changed = _changed(ledger, earlier.by_id)
+    changed = _changed(ledger, earlier, reader)
     rows, circumstance = index.rows(changed, bridges), index.arrays().likeness.circumstance
     by_id = earlier.by_id | {
         fact.id: _held(fact, ledger, row, circumstance, view)
@@ -216,12 +221,12 @@ def _gather(ledger: Ledger, earlier: Holdings | None, view: View) -> Holdings:
     if len(by_id) > len(ledger.facts):
         by_id = {id: by_id[id] for id in ledger.facts}
     lapses = (fact.lapses for fact in changed if fact.lapses and fact.lapses > now)
-    return Holdings(by_id, ledger, index, bridges, now, min([earlier.stale_at, *lapses]))
+    return Holdings(reader, by_id, ledger, index, bridges, now, min([earlier.stale_at, *lapses]))
 
 
 def _key(view: View) -> tuple[str, ...]:
     handle = view.handle
-    return "holdings", handle.atlas.digest, handle.embedder.name, handle.user
+    return "holdings", handle.atlas.digest, handle.embedder.name
 
 
 def is_warm(view: View) -> bool:
@@ -231,9 +236,12 @@ def is_warm(view: View) -> bool:
 
 def holdings(view: View) -> list[tuple[Snapshot, Holdings]]:
     """Each space in sight, and beside it the facts that wait there for consent."""
-    found, key = [], _key(view)
+    found, key, reader = [], _key(view), view.handle.user
     for space, snapshot in view.snapshots.items():
-        snapshot.memo[key] = held = _gather(snapshot.ledger, snapshot.memo.get(key), view)
+        kept: Sequence[Holdings] = snapshot.memo.get(key, ())
+        nearest = min(kept, key=lambda one: one.reader != reader, default=None)
+        held = _gather(snapshot.ledger, nearest, view)
+        snapshot.memo[key] = (held, *(one for one in kept if one.reader != reader))[:_READERS]
         found.append((snapshot, held))
         if (ledger := waiting.as_ledger(view.waiting(space))).facts:
             found.append((Snapshot(space), _gather(ledger, None, view)))

@@ -3,7 +3,7 @@
 import math
 import threading
 from array import array
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import islice
@@ -36,22 +36,25 @@ class Keywords:
     """BM25 over documents that are only ever appended."""
 
     def __init__(self, documents: Iterable[Sequence[str]] = ()) -> None:
-        self._postings: dict[str, tuple[array[int], array[int]]] = {}
+        # By term, the row of each occurrence. Counting is left to the few terms of a query.
+        self._postings: dict[str, array[int]] = defaultdict(lambda: array("i"))
         self._lengths = array("i")
         for terms in documents:
             self.append(terms)
 
     def append(self, terms: Sequence[str]) -> None:
-        for term, count in Counter(terms).items():
-            if term not in self._postings:
-                self._postings[term] = array("i"), array("i")
-            self._postings[term][0].append(len(self._lengths))
-            self._postings[term][1].append(count)
+        postings, row = self._postings, len(self._lengths)
+        for term in terms:
+            postings[term].append(row)
         self._lengths.append(len(terms))
+
+    def _documents_with(self, term: str) -> int:
+        rows = np.array(self._postings[term])
+        return 1 + int(np.count_nonzero(rows[1:] != rows[:-1]))
 
     def weights(self, query: Iterable[str]) -> dict[str, float]:
         """How rare each of the query's terms is here."""
-        found = {t: len(self._postings[t][0]) if t in self._postings else 0 for t in query}
+        found = {t: self._documents_with(t) if t in self._postings else 0 for t in query}
         total = len(self._lengths)
         return {term: math.log(1 + (total - n + 0.5) / (n + 0.5)) for term, n in found.items()}
 
@@ -59,7 +62,7 @@ class Keywords:
         lengths = np.array(self._lengths, dtype=np.float32)
         scores, average = np.zeros_like(lengths), max(lengths.sum(), 1) / max(len(lengths), 1)
         for term in filter(self._postings.__contains__, weights):
-            rows, counts = map(np.array, self._postings[term])
+            rows, counts = np.unique(np.array(self._postings[term]), return_counts=True)
             damping = _K1 * (1 - _B + _B * lengths[rows] / average)
             scores[rows] += weights[term] * counts * (_K1 + 1) / (counts + damping)
         return scores
@@ -141,7 +144,7 @@ class MessageIndex:
     def _add_message(self, message: MessageRecord) -> None:
         self._messages[message.id] = self.last = message
         self.oldest = min(self.oldest or message.stored_at, message.stored_at)
-        self._text_bytes += 1000 + 4 * len(message.text)
+        self._text_bytes += 1000 + 4 * (len(message.text) + len(str(message.metadata)))
         if message.withheld:
             self.marked.append(message)
 

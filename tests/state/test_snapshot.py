@@ -1,11 +1,15 @@
 """What a process keeps of a space, and what it reads when another process has changed that."""
 
+import gc
 import random
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
 
-from graphmem import InputError
+from graphmem import Admin, InputError
+from graphmem.lifecycle import exporting
+from graphmem.reading.holdings import Holdings
 from graphmem.state import snapshot
 from graphmem.store.ledger import Ledger
 
@@ -73,6 +77,44 @@ def test_the_cache_stays_within_its_bytes(open_memory, cache, monkeypatch):
         open_memory(f"user {number}").add("I have a cat.")
     assert open_memory("user 0").recall("Should I buy lilies?").alerts
     assert 500_000 < sum(found.size for found, _ in cache._entries.values()) <= 1_000_000
+
+
+def test_metadata_counts_towards_the_bytes(open_memory, cache, monkeypatch):
+    monkeypatch.setenv("GRAPHMEM_SPACES_MB", "1")
+    for number in range(20):
+        open_memory(f"user {number}").add("Hello.", metadata={"page": "ab " * 20_000})
+    assert len(cache._entries) * 60_000 <= 1_000_000
+
+
+def test_a_shared_space_is_not_kept_once_for_every_member(open_memory, store):
+    pets = {"ana": "cat", "ben": "dog", "eva": "parrot", "max": "rabbit"}
+    members = [*pets, *(f"reader {number}" for number in range(6))]
+    with Admin(store) as admin:
+        for user in members:
+            admin.add_member("team", user)
+    for user, pet in pets.items():
+        told = open_memory(user, shared="team").add(f"I have a {pet}.").facts[0]
+    for user in members * 2:
+        profile = open_memory(user, shared="team").recall("Hello").profile
+        assert [fact.concept for fact in profile] == ([pets[user]] if user in pets else [])
+    gc.collect()
+    kept = [o for o in gc.get_objects() if type(o) is Holdings and told.id in o.by_id]
+    assert len(kept) <= 4
+    assert len({id(holdings.index) for holdings in kept}) == 1
+
+
+def test_an_export_has_no_half_of_another_thread_s_write(memory, monkeypatch):
+    memory.add("I have a cat.")
+    before = memory.export()
+
+    def overtaken(*arguments):
+        found = snapshot.snapshot(*arguments)
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(memory.add, "I have a dog.").result(60)
+        return found
+
+    monkeypatch.setattr(exporting, "snapshot", overtaken)
+    assert memory.export() == before
 
 
 def test_the_spaces_of_one_call_do_not_evict_each_other(open_memory, loads, monkeypatch):
