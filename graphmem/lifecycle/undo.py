@@ -74,7 +74,7 @@ def _take_back(handle: Handle, change: Change, id: str, undo: dict[str, Any]) ->
             ledger.change(fact.id, status="current", ended_by=None, valid_until=None)
     if "version" in undo:
         restore_version(handle, change, undo["version"])
-    elif written or gone:
+    elif written or gone or any(f.text != before.facts[f.id].text for f in change.changed()):
         eraser.commit(change, None)
     if "alert" in undo:
         set_dismissed(change.space, handle.user, undo["alert"], dismissed=False)

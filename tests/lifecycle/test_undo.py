@@ -83,6 +83,16 @@ def test_an_edit_of_a_stated_fact_is_undone_to_its_old_meaning(memory):
     assert memory.facts() == [fact]
 
 
+def test_a_stated_fact_that_was_also_said_is_left_as_if_only_said(open_memory):
+    ana, ben = open_memory("ana"), open_memory("ben")
+    stated = ana.remember("keeps", "cat")
+    for memory in (ana, ben):
+        memory.add("I have a cat.")
+    ana.undo(stated.id)
+    left, said = ([*m._view().home.ledger.facts.values()] for m in (ana, ben))
+    assert [(f.text, f.vector) for f in left] == [(f.text, f.vector) for f in said]
+
+
 def test_edits_are_undone_latest_first(memory):
     fact = memory.add("I have a cat.").facts[0]
     first, second = (memory.edit(fact.id, f"I have a {pet}.") for pet in ("dog", "ferret"))
