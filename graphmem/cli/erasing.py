@@ -24,7 +24,8 @@ def _gone(erasure: Erasure) -> list[str]:
 def report(scope: Scope, erasure: Erasure, also_gone: Sequence[str] = ()) -> None:
     if not erasure.complete:
         output.note(
-            "Not complete: the words stay in the store's files while another process reads."
+            "Not complete: the words stay in the store's files, because another process is "
+            "using them or the disk is full. When that is over, run `graphmem sleep`."
         )
     if scope.as_json:
         output.print_json(erasure)

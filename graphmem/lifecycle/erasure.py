@@ -1,10 +1,11 @@
 """The ways to erase: a fact, a message, a conversation, earlier versions, or everything."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
-from graphmem.errors import NotFoundError
+from graphmem.errors import AccessError, NotFoundError, StoreError
 from graphmem.language.secrets import REMOVED
 from graphmem.lifecycle import cutting
 from graphmem.lifecycle.eraser import Eraser
@@ -34,8 +35,8 @@ _ALWAYS = (
     ),
 )
 _UNSCRUBBED = Remnant(
-    "The erased words, in the store's files: another connection is reading an older state, "
-    "or the disk has no room to rebuild them.",
+    "The erased words, in the store's files: another connection is reading an older state or "
+    "keeps them locked, or the disk has no room to rebuild them.",
     "until that is over, and then the next erasure or sleep()",
 )
 
@@ -76,7 +77,8 @@ def carry_out(
 
 
 def _finished(handle: Handle, done: Erasure) -> Erasure:
-    look(handle)  # Lets go of the erased words that were waiting for consent in this process.
+    with suppress(StoreError, AccessError):  # The erasure stands, whatever has happened since.
+        look(handle)  # Lets go of the erased words that were waiting for consent in this process.
     return scrubbed(handle.database, done)
 
 

@@ -124,7 +124,7 @@ class Sqlite(Backend):
         space.insert(schema.unscrubbed, [{"id": new_id("x")}])
 
     def scrub(self, *, in_passing: bool) -> bool:
-        """False while a reader holds an older view, or the disk has no room for the work.
+        """False while another connection is in the way, or the disk has no room for the work.
 
         `secure_delete` zeroes a deleted row, but not the copies of it that SQLite left behind
         when it rebalanced pages. Only rebuilding the file removes those. `in_passing` leaves
@@ -138,7 +138,7 @@ class Sqlite(Backend):
                     _rebuild(connection)
                 return _empty_the_log(connection)
         except _SqliteError as error:
-            if not error.code.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            if not error.code.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY")):
                 raise
             return False
 

@@ -1,6 +1,7 @@
 import pytest
 
 from graphmem import AccessError, Admin, InputError, NotFoundError, Withheld
+from graphmem.lifecycle import erasure
 
 HOSPITAL = "I'm at the hospital next Wednesday, move my meeting"
 
@@ -129,3 +130,19 @@ def test_a_member_called_admin_does_not_get_the_administrators_log(open_memory, 
 def test_an_outsider_gets_a_sensitive_fact_only_if_it_can_protect_them(text, is_a_fact, memory):
     assert bool(memory.add(text).facts) == is_a_fact
     assert all(fact.subject == "user" for fact in memory.recall("What time is it?").profile)
+
+
+def test_an_erasure_is_finished_though_its_author_has_just_lost_access(
+    open_memory, admin, monkeypatch, on_disk
+):
+    ana, carry_out = open_memory("ana", shared="team"), erasure.carry_out
+    fact = ana.add("My ferret is called Quillby.").facts[0]
+
+    def and_then_removed(*arguments, **options):
+        done = carry_out(*arguments, **options)
+        admin.remove_member("team", "ana")
+        return done
+
+    monkeypatch.setattr(erasure, "carry_out", and_then_removed)
+    assert ana.delete(fact.id).complete
+    assert not on_disk("quillby")

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from graphmem import InputError, Memory, StoreError
-from graphmem.store import schema
+from graphmem.store import schema, sqlite
 from graphmem.store.database import Database
 from graphmem.store.scope import SpaceKey
 
@@ -90,6 +90,24 @@ def test_a_store_in_memory_can_erase(clock):
     with Memory(":memory:", user="ana", clock=clock) as memory:
         assert memory.delete(memory.add("I have a cat.").facts[0].id).complete
         assert memory.facts() == []
+
+
+def test_a_rebuild_that_is_locked_out_is_put_off(store, open_memory, monkeypatch):
+    monkeypatch.setattr(sqlite, "LOCK_WAIT_MS", 10)
+    memory, scrub = open_memory(), Database.scrub
+    fact = memory.add("I have a cat.").facts[0]
+
+    def behind_a_writer(database):
+        with closing(sqlite3.connect(store, isolation_level=None)) as writer:
+            writer.execute("BEGIN IMMEDIATE")
+            return scrub(database)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Database, "scrub", behind_a_writer)
+        assert not memory.delete(fact.id).complete
+    assert memory.facts() == []
+    memory.sleep()
+    assert run(store, "SELECT * FROM graphmem_unscrubbed") == []
 
 
 def test_rebalanced_pages_keep_no_copy_of_erased_rows(database, store, clock):
