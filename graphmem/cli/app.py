@@ -1,9 +1,11 @@
 """The table of commands."""
 
+import re
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from graphmem.cli import (
     admin,
@@ -75,8 +77,20 @@ def graphmem(
     """A memory for AI agents that recalls what a request puts at stake."""
 
 
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """A usage error quotes what it could not place, and a URL may hold a password."""
+        try:
+            return super().invoke(ctx)
+        except Exception as error:
+            if isinstance(message := getattr(error, "message", None), str):
+                vars(error)["message"] = re.sub(r"://\S*[^\s')]", "://...", message)
+            raise
+
+
 # Pretty tracebacks could show local variables, and with them users' words.
 app = typer.Typer(
+    cls=_Commands,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -158,3 +158,12 @@ def test_no_command_prints_the_password(run, cat, server, tmp_path):
         assert result.code == 0
         assert "hunter2" not in (shown := result.out + result.err)
         assert f":{password}@" not in shown
+
+
+def test_a_misplaced_url_is_refused_without_its_password(run):
+    url = "postgresql://app:hunter2@127.0.0.1/db"
+    for command in (["move", "memory.db", url], ["doctor", url], ["admin", url], [url]):
+        result = run(*command)
+        assert result.code == 2
+        assert "postgresql://..." in result.err
+        assert "hunter2" not in result.out + result.err
