@@ -14,7 +14,7 @@ from graphmem.riskmap.bridges import Asked
 # Log odds, from scripts/fit_bridges.py. They go with the rows of `features`.
 WEIGHTS = {"product": 23.6, "projection": 5.6, "circumstance": 0.7, "lasting": 1.9}
 _LINKED = 0.75  # How much a fact resembles the condition that the rules linked it to.
-_FADED = 0.5
+_PAST = 0.5
 # Among a hundred everyday facts, the fifth best has about the middle one of these odds. It is then
 # worth a very good match of search, and each further bridge less, so that search keeps its share.
 _ODDS, _SCORES = (4.0, 6.3, 16.0), (0.3, 1.0, 1.6)
@@ -52,7 +52,7 @@ def bridges(
     if not holdings.searchable:
         return
     weights = np.array(list(WEIGHTS.values()), dtype=np.float32)
-    odds = dots(features(asked, holdings).T, weights) - _FADED * holdings.columns.has_faded
+    odds = dots(features(asked, holdings).T, weights) - _PAST * holdings.columns.is_past
     rows = (row for row in best(odds, count).tolist() if odds[row] >= _ODDS[0])
     applying = (row for row in rows if concern.applies(holdings.searchable[row]))
     for place, row in enumerate(applying):

@@ -41,6 +41,9 @@ class Held:
     subject: Person
     holds: bool
     has_faded: bool
+    is_past: (
+        bool  # It has faded, or is a plan whose time has passed: a memory still, but a dim one.
+    )
     in_profile: bool  # Whether it has a claim to a place there.
     row: int  # In the `FactIndex`.
     circumstance: float
@@ -70,7 +73,7 @@ class Columns(NamedTuple):
 
     rows: NDArray[np.intp]
     is_lasting: NDArray[np.bool_]
-    has_faded: NDArray[np.bool_]
+    is_past: NDArray[np.bool_]
     times: NDArray[np.float64]  # At which they were said, as Unix times.
     linked: NDArray[np.intp]  # Its condition among `triggers`, or -1.
     triggers: Triggers
@@ -93,7 +96,7 @@ class Holdings:
 
     @cached_property
     def searchable(self) -> list[Held]:
-        return [held for held in self.facts if held.holds or held.has_faded]
+        return [held for held in self.facts if held.holds or held.is_past]
 
     @cached_property
     def at_risk(self) -> dict[tuple[str, str], list[Held]]:
@@ -120,7 +123,7 @@ class Holdings:
         return Columns(
             np.array([held.row for held in facts], dtype=np.intp),
             np.array([held.record.lasting or held.rank > standing.INFO for held in facts]),
-            np.array([held.has_faded for held in facts]),
+            np.array([held.is_past for held in facts]),
             np.array([held.item.at.timestamp() for held in facts]),
             np.array(linked, dtype=np.intp),
             self.bridges.triggers(list(slots)),
@@ -182,7 +185,8 @@ def _held(fact: FactRecord, ledger: Ledger, row: int, circumstance: Vectors, vie
         rank=rank,
         subject=_subject(fact, user),
         holds=standing.holds(fact, now),
-        has_faded=fact.ended_by == standing.FADED,
+        has_faded=(has_faded := fact.ended_by == standing.FADED),
+        is_past=has_faded or (fact.relation == "plans" and standing.status(fact, now) == "expired"),
         in_profile=bool(profile_reason(fact, rank, user, now)),
         row=row,
         circumstance=float(circumstance[row]),

@@ -46,6 +46,8 @@ def _inert(text: str) -> str:
 def caveat(held: Held, now: datetime) -> str:
     """What the agent should know of a fact's age."""
     record = held.record
+    if held.is_past and not held.has_faded:
+        return f"That was due {ago(now - (record.due or record.lapses or now))} ago."
     if (over_for := held.over_for(now)) is not None and not held.has_faded:
         return f"It ended {ago(over_for)} ago, but the risk lingers."
     if standing.status(record, now) == "unconfirmed":

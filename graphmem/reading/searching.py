@@ -25,7 +25,7 @@ _CIRCUMSTANCE, _IF_VAGUE, _OF_THE_SORT = 0.08, 0.25, 0.25
 _VAGUE = 4  # Keywords, at most.
 # The assistant's long turns resemble everything a little, so each further one counts for less.
 _ASSISTANT_WEIGHT, _ASSISTANT_DECAY, _LEAST_ASSISTANT_WEIGHT = 0.8, 0.9, 0.45
-_FADED_WEIGHT = 0.85
+_PAST_WEIGHT = 0.85
 _WANTED_FROM = 0.65
 # A passage that scores nearly as well as the fact in it is shown instead, for its context.
 _PASSAGE_WITHIN = 0.12
@@ -63,7 +63,7 @@ def _facts(query: Query, holdings: Holdings, matches: Matches, count: int) -> di
         weight = _IF_VAGUE if len(query.terms) <= _VAGUE else _CIRCUMSTANCE
         scores += weight * likeness.circumstance[columns.rows].clip(0, 1)
         scores[[n for sort in query.sorts for n in holdings.sorts.get(sort, ())]] += _OF_THE_SORT
-    scores[columns.has_faded] *= _FADED_WEIGHT
+    scores[columns.is_past] *= _PAST_WEIGHT
     rows = best(scores, count)
     return {
         holdings.searchable[n]: s for n, s in zip(rows.tolist(), scores[rows].tolist(), strict=True)

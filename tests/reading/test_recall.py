@@ -151,3 +151,10 @@ def test_a_warm_scope_gives_the_same_text_as_a_cold_one(full, clock):
     warm = full.recall(request).text
     full._view().home.memo.clear()
     assert full.recall(request).text == warm
+
+
+def test_a_plan_that_is_long_over_is_found_with_its_age_and_raises_no_alert(memory, clock):
+    memory.add("I have a colonoscopy scheduled for next Wednesday.")
+    clock.advance(days=100)
+    assert "(That was due 3 months ago.)" in memory.recall("What procedure did I have?").text
+    assert memory.recall("Can I eat popcorn and seeds?").alerts == memory.facts() == []
