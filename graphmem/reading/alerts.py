@@ -96,10 +96,14 @@ class Walk:
     def _in_reach(self, spaces: Iterable[Holdings]) -> Iterator[Held]:
         """Spares the walk the facts that no path can lead to."""
         reached = set[str]().union(*(reach for _, reach in (*self._routes, *self._open)))
+
+        def misses(relation: str, concept: str) -> bool:
+            return self._map.exposures(relation, concept).keys().isdisjoint(reached)
+
         for space in spaces:
             for (relation, concept), facts in space.at_risk.items():
                 has_own_rules = not concept or relation == "allergic_to"
-                if has_own_rules or not reached.isdisjoint(self._map.exposures(relation, concept)):
+                if has_own_rules or (reached and not misses(relation, concept)):
                     yield from facts
 
     def hits(self, spaces: Iterable[Holdings], dismissed: Collection[str]) -> list[Hit]:

@@ -14,6 +14,7 @@ from graphmem.riskmap.bridges import Asked
 # Log odds, from scripts/fit_bridges.py. They go with the rows of `features`.
 WEIGHTS = {"product": 23.6, "projection": 5.6, "circumstance": 0.7, "lasting": 1.9}
 _LINKED = 0.75  # How much a fact resembles the condition that the rules linked it to.
+_PROJECTED = 400  # Facts, the best by their product. It spares a large scope a second scan.
 _PAST = 0.5
 # Among a hundred everyday facts, the fifth best has about the middle one of these odds. It is then
 # worth a very good match of search, and each further bridge less, so that search keeps its share.
@@ -28,16 +29,12 @@ def features(asked: Asked, holdings: Holdings) -> Vectors:
     (vectors, likeness), columns = holdings.index.arrays(), holdings.columns
     products = (asked.conditions[likeness.conditions] * likeness.cosines).max(axis=1)
     linked = np.append(_LINKED * columns.triggers.scores(asked.triggers), -1)[columns.linked]
-    projection = (dots(vectors, asked.direction) - asked.offset) / likeness.length
-    return np.array(
-        [
-            np.maximum(products[columns.rows], linked),
-            projection[columns.rows],
-            likeness.circumstance[columns.rows],
-            columns.is_lasting,
-        ],
-        dtype=np.float32,
-    )
+    product = np.maximum(products[columns.rows], linked)
+    near = best(product, _PROJECTED)
+    rows, projection = columns.rows[near], np.zeros_like(product)
+    projection[near] = (dots(vectors[rows], asked.direction) - asked.offset) / likeness.length[rows]
+    circumstance = likeness.circumstance[columns.rows]
+    return np.array([product, projection, circumstance, columns.is_lasting], dtype=np.float32)
 
 
 def bridges(
