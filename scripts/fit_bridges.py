@@ -16,7 +16,7 @@ from scipy.special import logsumexp
 
 from graphmem import Memory
 from graphmem.evaluation.files import read_cases
-from graphmem.evaluation.transcripts import read_transcript
+from graphmem.importing.transcripts import read_transcript
 from graphmem.language.embedder import embed
 from graphmem.reading import bridging
 from graphmem.reading.holdings import Holdings, holdings

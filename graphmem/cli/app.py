@@ -31,7 +31,14 @@ from graphmem.cli.scope import Scope, scoped
 _VERBS: dict[str, list[Callable[..., None]]] = {
     "Remember": [writing.add, importing.import_, writing.remember],
     "Recall": [reading.recall, reading.check, reading.search],
-    "Inspect": [inspection.facts, inspection.log, inspection.history, *graph.VERBS],
+    "Inspect": [
+        inspection.facts,
+        inspection.log,
+        inspection.history,
+        graph.why,
+        graph.cypher,
+        graph.graph,
+    ],
     "Correct": [
         corrections.edit,
         corrections.pin,
@@ -51,8 +58,8 @@ _VERBS: dict[str, list[Callable[..., None]]] = {
         archive.restore,
         corrections.sleep,
     ],
-    "Serve": [*mcp.VERBS, *ui.VERBS],
-    "Maintain": maintenance.VERBS,
+    "Serve": [mcp.mcp, ui.ui],
+    "Maintain": [maintenance.backup, maintenance.doctor, maintenance.move, maintenance.shard],
 }
 
 

@@ -102,7 +102,7 @@ def _show(comparisons: Sequence[_Comparison], ended: Sequence[Fact]) -> None:
 
 def demo(scope: Scope) -> None:
     """Compare graphmem with plain vector search on a sample history."""
-    from graphmem.evaluation.transcripts import read_transcript
+    from graphmem.importing.transcripts import read_transcript
     from graphmem.memory import Memory
 
     history = read_transcript(_folder() / "history.jsonl")

@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections.abc import Callable
 from datetime import date
 from enum import StrEnum
 from pathlib import Path
@@ -161,6 +160,3 @@ def graph(
             return
         saving.write_privately(file, document)
     saving.report(scope, file, format)
-
-
-VERBS: list[Callable[..., None]] = [why, cypher, graph]

@@ -14,7 +14,7 @@ from graphmem.model import Receipt
 
 if TYPE_CHECKING:
     from graphmem import Memory
-    from graphmem.evaluation.transcripts import Conversation
+    from graphmem.importing.transcripts import Conversation
 
 
 def add_all(memory: "Memory", conversations: Sequence["Conversation"]) -> list[Receipt]:
@@ -45,7 +45,7 @@ def import_(
     ] = None,
 ) -> None:
     """Remember transcripts and exports. Importing twice stores nothing twice."""
-    from graphmem.evaluation.transcripts import read_transcript
+    from graphmem.importing.transcripts import read_transcript
 
     conversations = [one for file in files for one in read_transcript(file, user=from_user)]
     with scope.memory(expect_store=False) as memory:

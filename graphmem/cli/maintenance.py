@@ -1,6 +1,6 @@
 """Commands that act on a whole store, with all its tenants."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -133,6 +133,3 @@ def shard(
     scope.answer(
         {"shards": names}, lambda _: output.say(f"The store is spread over:\n{_some(names)}")
     )
-
-
-VERBS: list[Callable[..., None]] = [backup, doctor, move, shard]

@@ -1,7 +1,6 @@
 """`graphmem mcp`."""
 
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -34,6 +33,3 @@ def mcp(scope: Scope) -> None:
         loading.start()
         server.run()
         loading.join()
-
-
-VERBS: list[Callable[..., None]] = [mcp]

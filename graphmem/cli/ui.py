@@ -2,7 +2,6 @@
 
 import threading
 import webbrowser
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated
 
@@ -39,6 +38,3 @@ def ui(
             threading.Thread(target=webbrowser.open, args=[launch.ticket_link], daemon=True).start()
         with suppress(KeyboardInterrupt):
             server.run()
-
-
-VERBS: list[Callable[..., None]] = [ui]

@@ -14,7 +14,7 @@ _ROLES = ("user", "assistant", "tool")
 
 
 def _time(given: str | None, option: str) -> datetime | None:
-    from graphmem.evaluation.transcripts import read_date
+    from graphmem.importing.transcripts import read_date
 
     return None if given is None else read_date(given, option)
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from graphmem.evaluation.files import read_cases
-from graphmem.evaluation.transcripts import read_transcript
+from graphmem.importing.transcripts import read_transcript
 from graphmem.memory import Memory
 
 _NOW = datetime(2025, 6, 16, 9, tzinfo=UTC)

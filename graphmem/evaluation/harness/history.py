@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from graphmem.evaluation.transcripts import read_transcript
+from graphmem.importing.transcripts import read_transcript
 
 _START = datetime(2024, 1, 1, tzinfo=UTC)  # For a transcript that has no dates.
 

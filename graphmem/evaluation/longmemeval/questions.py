@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from graphmem.errors import InputError
 from graphmem.evaluation.harness.history import Turn
-from graphmem.evaluation.transcripts import read_date
+from graphmem.importing.transcripts import read_date
 from graphmem.language.messages import clean
 
 

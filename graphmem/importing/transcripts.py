@@ -13,8 +13,8 @@ from typing import Any
 from dateutil import parser as dates
 
 from graphmem.errors import InputError
-from graphmem.evaluation.exports import LOOSE_NOTES, as_transcripts
-from graphmem.evaluation.exports.archives import read_files
+from graphmem.importing.exports import LOOSE_NOTES, as_transcripts
+from graphmem.importing.exports.archives import read_files
 from graphmem.language.messages import read_message, read_time
 from graphmem.state import arguments
 

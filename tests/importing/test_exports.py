@@ -7,8 +7,8 @@ import zipfile
 import pytest
 
 from graphmem import InputError
-from graphmem.evaluation.exports.person import in_first_person
-from graphmem.evaluation.transcripts import read_transcript
+from graphmem.importing.exports.person import in_first_person
+from graphmem.importing.transcripts import read_transcript
 
 MARCH, JUNE = 1710061200.25, 1718010000.5
 

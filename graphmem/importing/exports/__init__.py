@@ -47,7 +47,7 @@ def as_transcripts(documents: Sequence[Entry], user: str | None) -> Sequence[Ent
         raise InputError("--from-user picks a user in mem0's output, and this file is not that.")
     if not product:
         return documents if entries else []
-    from graphmem.evaluation.exports import chatgpt, claude, mem0  # pydantic is slow to load.
+    from graphmem.importing.exports import chatgpt, claude, mem0  # pydantic is slow to load.
 
     if product == "mem0":
         _expect_every_page(documents, len(entries))

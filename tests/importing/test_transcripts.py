@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from graphmem import InputError
-from graphmem.evaluation.transcripts import Conversation, read_date, read_transcript
+from graphmem.importing.transcripts import Conversation, read_date, read_transcript
 
 NINE = datetime(2024, 3, 10, 9, tzinfo=UTC)
 HELLO = {"role": "user", "content": "Héllo\u2028there"}

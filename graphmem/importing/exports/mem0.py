@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from graphmem.errors import InputError
-from graphmem.evaluation.exports import MEM0, Entry
-from graphmem.evaluation.exports.person import in_first_person
-from graphmem.evaluation.exports.shapes import checked
+from graphmem.importing.exports import MEM0, Entry
+from graphmem.importing.exports.person import in_first_person
+from graphmem.importing.exports.shapes import checked
 
 _NAMING = re.compile(r"(?i:(?:(?:the )?user['’]s )?name is) ([^\W\d_][\w-]*)((?: [A-Z][\w-]*)*)")
 _USERS_SHOWN = 10

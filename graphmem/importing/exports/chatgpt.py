@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field
 
-from graphmem.evaluation.exports import CUSTOM_INSTRUCTIONS, Entry
-from graphmem.evaluation.exports.shapes import branch, checked
+from graphmem.importing.exports import CUSTOM_INSTRUCTIONS, Entry
+from graphmem.importing.exports.shapes import branch, checked
 
 _CITATION = re.compile(" ?\ue200(?:file)?cite\ue202[^\ue201]*\ue201")
 

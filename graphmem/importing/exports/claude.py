@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from graphmem.evaluation.exports import Entry
-from graphmem.evaluation.exports.shapes import branch, checked
+from graphmem.importing.exports import Entry
+from graphmem.importing.exports.shapes import branch, checked
 
 
 class _Block(BaseModel):

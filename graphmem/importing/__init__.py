@@ -1,0 +1,1 @@
+"""Reads transcripts, and the exports of other products."""
