@@ -58,17 +58,22 @@ def read_query(text: str, embedder: Embedder, now: datetime) -> Query:
     part = _LONGEST_QUERY // 4
     short = text if len(text) <= _LONGEST_QUERY else f"{text[-part:]} {text[:part]}"
     read = sentences(short)
-    is_of_the_reply = _has(read, "of_the_reply")
+    is_own = any(map(cues("people.own").within, read))
+    is_of_the_reply = _has(read, "of_the_reply") or (_has(read, "reminding") and not is_own)
     # "You suggested the train. What should I pack?" wants the reply and advice as well.
     is_recalling = _is_recalling(read) or (is_of_the_reply and not _has(read, "advice"))
     if not is_recalling:
         vector, asked = embed(embedder, [short])[0], [t for words in read for t in terms(words)]
         return Query(vector, asked, False, is_of_the_reply, frozenset(), [])
     short = _without_frame(short, read)
+    reckoning = cues("requests.recalling.reckoning")
+    asked = [
+        t for ws in sentences(short) for t in terms([w for w in ws if w.norm not in reckoning])
+    ]
     sorts = table("requests")["recalling"]["sorts"]
     return Query(
         vector=embed(embedder, [short])[0],
-        terms=keywords(short),
+        terms=asked or keywords(short),
         is_recalling=True,
         is_of_the_reply=is_of_the_reply,
         sorts=frozenset(sort for sort in sorts if _has(read, f"sorts.{sort}")),

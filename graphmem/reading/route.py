@@ -96,8 +96,9 @@ class _Reading:
 def _fill(page: Page, reading: _Reading, candidates: Iterable[Candidate]) -> list[Candidate]:
     """Offers the rest of the room to bridges and search. Returns the good ones that did not fit."""
     view, skipped = reading.view, list[Candidate]()
+    least = _LEAST_FOUND if reading.query.is_recalling else _LEAST_SEARCHED
     for candidate in candidates:
-        if candidate.score < _LEAST_SEARCHED or len(skipped) >= SKIPPED_LINES:
+        if candidate.score < least or len(skipped) >= SKIPPED_LINES:
             break
         text = rendering.item_line(candidate, view.handle.user, view.now)
         if not page.offer(Line("other", text, candidate)):
