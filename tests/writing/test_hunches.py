@@ -109,3 +109,11 @@ def test_an_event_that_ends_a_fact_is_itself_kept(memory):
     receipt = memory.add("I gave birth a month ago.")
     assert [fact.concept for fact in receipt.ended] == ["pregnancy"]
     assert [fact.text for fact in receipt.facts] == ["I gave birth a month ago."]
+
+
+@pytest.mark.parametrize("consent", [(), "all"])
+def test_an_answer_that_was_understood_leaves_no_hunch_beside_it(open_memory, on_disk, consent):
+    memory = open_memory(consent=consent)
+    memory.add([("assistant", "Do you have any allergies?"), ("user", "Yes, tree nuts.")])
+    assert [fact.concept for fact in memory.facts()] == (["tree-nut"] if consent else [])
+    assert on_disk("tree nuts") == bool(consent)

@@ -48,6 +48,7 @@ def extract(text: str, context: Context, atlas: Atlas) -> list[Statement]:
         answered = [replace(statement, text=said) for statement in implied]
         named = {statement.concept for statement in answered}
         statements = [s for s in statements if not (s.in_passing and s.concept in named)] + answered
+        hunches = [hunch for hunch in hunches if not (answered and hunch.text in said)]
     return with_hunches(_settled(statements, atlas.map), hunches, atlas)
 
 
