@@ -22,7 +22,7 @@ from graphmem.riskmap.vectors import cached_vectors
 
 Rows = NDArray[np.int32]
 
-RESEMBLED = 16  # Conditions kept for each fact. Four lost two points in the top five.
+RESEMBLED = 16  # Conditions kept for each fact. Four did a little worse.
 _USUAL_REQUESTS = 192
 # A condition with many triggers is near every request, so this much of its usual score comes off.
 _CALIBRATION = 0.5

@@ -4,7 +4,7 @@ import numpy as np
 
 from graphmem.language.embedder import Vectors
 
-# Chosen on the development split of data/benchmark. Half or twice as much does nearly as well.
+# Chosen on the development split of data/benchmark.
 _DIMENSIONS, _SHRINKAGE, _RIDGE = 160, 2.0, 1.0
 _TINY = 1e-9
 
