@@ -58,8 +58,7 @@ def read_query(text: str, embedder: Embedder, now: datetime) -> Query:
     part = _LONGEST_QUERY // 4
     short = text if len(text) <= _LONGEST_QUERY else f"{text[-part:]} {text[:part]}"
     read = sentences(short)
-    is_own = any(map(cues("people.own").within, read))
-    is_of_the_reply = _has(read, "of_the_reply") or (_has(read, "reminding") and not is_own)
+    is_of_the_reply = _has(read, "of_the_reply")
     # "You suggested the train. What should I pack?" wants the reply and advice as well.
     is_recalling = _is_recalling(read) or (is_of_the_reply and not _has(read, "advice"))
     if not is_recalling:
